@@ -8,8 +8,9 @@ import numpy as np
 import pyroomacoustics as pra
 
 from benchmarks.timing import cost
-from mpt_ros.audio.gcc import HOP, WINDOW, Correlator
+from mpt_ros.audio.gcc import Correlator
 from mpt_ros.audio.maps import Maps
+from mpt_ros.audio.spectra import HOP, WINDOW, Analyser, Spectra
 from mpt_ros.cues import BLOCK, RATE
 from mpt_ros.geometry.camera import Camera, View
 from mpt_ros.geometry.microphones import microphone_array
@@ -26,18 +27,20 @@ def _compare(count: int) -> list[str]:
     array, alive = microphone_array(tuple(range(count)), positions), np.ones(count, bool)
     view = View(Camera.from_field_of_view(360, 288, 1.0), OPTICAL_IN_BODY)
     audio = np.random.default_rng(0).standard_normal((count, FRAMES * HOP + HOP), np.float32)
-    correlator, maps = Correlator(array, settings.stgcf), Maps(array, view.camera, settings.stgcf, settings.room)
+    analyser = Analyser(array, settings.stgcf)
+    correlator = Correlator(array, analyser.frequencies, settings.stgcf.speed_of_sound)
+    maps = Maps(array, view.camera, settings.stgcf, settings.room)
     points = view.pose.to_parent(maps.points)
     flights = lengths(points[:, None] - positions) * RATE / settings.stgcf.speed_of_sound
     upsampling = int(np.ceil(settings.stgcf.speed_of_sound / RATE / array.lag_step))  # for as fine a lag as ours
     lags = np.rint((flights[:, array.first] - flights[:, array.second]) * upsampling).astype(int).T
 
-    pose, weights = Pose(), np.ones((2, len(correlator.frequencies)), np.float32)  # as in the other two
+    pose, weights = Pose(), np.ones((2, len(analyser.frequencies)), np.float32)  # as in the other two
 
     def ours() -> None:
         for start in range(0, FRAMES * HOP, BLOCK):
-            whitened, _ = correlator.whiten(audio[:, start : start + BLOCK], alive)
-            maps.add(correlator.correlate(whitened, weights, alive), pose, view, "head")
+            whitened, _ = analyser.whiten(audio[:, start : start + BLOCK], alive)
+            maps.add(correlator.correlate(Spectra(whitened, weights, alive)), pose, view, "head")
             maps.best(view)
 
     def plain() -> None:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import time
-from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import Any
 
+from mpt_ros.cues import Value
 from mpt_ros.pipeline.graph import Graph
-from mpt_ros.pipeline.stages import STAGES, Stage
+from mpt_ros.pipeline.stages import STAGES, StageSpec
 from mpt_ros.settings import Settings
+from mpt_ros.stage import Stage
 
 
 def cost(job: Callable[[], object], repeats: int = 3) -> float:
@@ -24,24 +24,23 @@ def cost(job: Callable[[], object], repeats: int = 3) -> float:
 
 
 class _Timed:
-    def __init__(self, stage: Any, name: str, costs: dict[str, float]) -> None:
-        self._stage, self._name, self._costs = stage, name, costs
+    def __init__(self, stage: Stage, name: str, costs: dict[str, float]) -> None:
+        self._stage = stage
+        self._name = name
+        self._costs = costs
 
-    def __getattr__(self, method: str) -> Callable[[Any], Any]:
-        def call(value: Any) -> Any:
-            began = time.process_time()
-            result = getattr(self._stage, method)(value)
-            self._costs[self._name] += time.process_time() - began
-            return result
-
-        return call
+    def process(self, value: Value) -> list[Value]:
+        began = time.process_time()
+        made = list(self._stage.process(value))
+        self._costs[self._name] += time.process_time() - began
+        return made
 
 
-def stage_costs(inputs: Iterable[Any], settings: Settings) -> tuple[dict[str, float], list[Any]]:
+def stage_costs(inputs: Iterable[Value], settings: Settings) -> tuple[dict[str, float], list[Value]]:
     """Each stage's CPU seconds, without its start, and everything that was made."""
-    costs: dict[str, float] = Counter()  # type: ignore[assignment]
+    costs = dict.fromkeys(STAGES, 0.0)
 
-    def timed(stage: Stage) -> Stage:
-        return replace(stage, build=lambda *given: _Timed(stage.build(*given), stage.name, costs))
+    def timed(spec: StageSpec) -> StageSpec:
+        return replace(spec, build=lambda settings, ids: _Timed(spec.build(settings, ids), spec.name, costs))
 
     return costs, list(Graph(settings, map(timed, STAGES.values())).run(inputs))

@@ -3,7 +3,7 @@
 from launch import LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction
 
-from mpt_ros.nodes.plan import launch_arguments, recorded_topics, tracker_arguments
+from mpt_ros.nodes.bringup.plan import launch_arguments, recorded_topics, tracker_arguments
 
 
 def recorder(context: LaunchContext) -> list[ExecuteProcess]:

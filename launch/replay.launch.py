@@ -15,7 +15,7 @@ from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch_ros.actions import Node
 from launch_ros.substitutions import ExecutableInPackage
 
-from mpt_ros.nodes.plan import resolve, tracker_arguments
+from mpt_ros.nodes.bringup.plan import resolve, tracker_arguments
 
 FORCED = {
     "audio_topic": "",

@@ -7,7 +7,7 @@ from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription, Opaq
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch_ros.actions import Node
 
-from mpt_ros.nodes.plan import resolve, tracker_arguments
+from mpt_ros.nodes.bringup.plan import resolve, tracker_arguments
 
 HERE = Path(__file__).parent
 

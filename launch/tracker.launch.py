@@ -4,7 +4,7 @@ from launch import LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
 from launch_ros.actions import Node
 
-from mpt_ros.nodes.plan import launch_arguments, plan, tracker_arguments
+from mpt_ros.nodes.bringup.plan import launch_arguments, plan, tracker_arguments
 
 
 def nodes(context: LaunchContext) -> list[Node]:

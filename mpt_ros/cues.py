@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import TypeVar
+from dataclasses import dataclass, field
+from typing import ClassVar, TypeVar
 
 import numpy as np
 
@@ -14,19 +14,32 @@ from mpt_ros.geometry.pose import Array, Pose
 
 SECOND = 1_000_000_000
 MILLISECOND = 1_000_000
-RATE = 16_000
+RATE = 16_000  # Hz
 BLOCK = 640  # samples in a Sound
 BLOCK_TIME = BLOCK * SECOND // RATE
 # A block completes two frames at half overlap, and their mean time lies this long before its end.
 SOUND_AGE = 3 * BLOCK_TIME // 4
+NEAR_AN_IMAGE = 25 * MILLISECOND  # other cues that are so near to an image make no step of their own
 WINDOW_HEADS = 10 / 3  # the side of a tracklet's search window, in heads
 RESPONSE_SIDE = 31  # samples across that window
 EQUAL_WEIGHT = 0.5  # the attention weight that leaves a likelihood as it is
+SMALLEST_BOX = 8  # px
 NO_MAPS = np.zeros((0, 0, 0), np.float32)
+
+Box = tuple[float, float, float, float]  # left, top, width and height, in the pixels of the driver's image
+
+
+class Value:
+    """Anything that crosses a port. Each subclass is a port."""
 
 
 @dataclass(frozen=True, eq=False)
-class Stamped:
+class Stamped(Value):
+    """A value with a time of capture. The two class attributes tell the synchroniser how its port behaves."""
+
+    slack: ClassVar[int] = 0  # ns: a value makes no step of its own if another's step is this near to it
+    period: ClassVar[int] = 0  # ns between values that come regularly, or 0
+
     stamp: int
     frame: str
 
@@ -64,52 +77,49 @@ class Picture(Stamped):
 
 
 @dataclass(frozen=True, eq=False)
-class FirstBox:
-    """A head to follow, as x, y, width and height in the pixels of the driver's next image."""
+class FirstBox(Value):
+    """A head to follow, in the driver's next image."""
 
-    box: tuple[float, float, float, float]
+    box: Box
 
     def check(self, image_size: tuple[int, int]) -> None:
-        (x, y, width, height), (columns, rows) = self.box, image_size
-        if not (
-            0 <= x + width / 2 < columns
-            and 0 <= y + height / 2 < rows
-            and 8 <= width <= columns
-            and 8 <= height <= rows
-        ):
+        x, y, width, height = self.box
+        columns, rows = image_size
+        is_inside = 0 <= x + width / 2 < columns and 0 <= y + height / 2 < rows
+        fits = SMALLEST_BOX <= width <= columns and SMALLEST_BOX <= height <= rows
+        if not (is_inside and fits):
             raise InputError(
                 f"The box {x:g},{y:g},{width:g},{height:g} is not a head in the {columns}×{rows} image. "
-                "Give x,y,width,height in pixels, at least 8 wide and high."
+                f"Give x,y,width,height in pixels, at least {SMALLEST_BOX} wide and high."
             )
 
 
 @dataclass(frozen=True, eq=False)
 class Peak:
-    """The most coherent point that could be a mouth."""
+    """A source of sound in one block: the point that could be a mouth at which its bins are most coherent."""
 
     position: Array
     coherence: float
+    bins: float  # how many time-frequency bins it has, of those that stood out from the noise and the echoes
+    table: Array  # every pair's GCC-PHAT over those bins, laid out as the array says
 
 
 @dataclass(frozen=True, eq=False)
 class AcousticCues(Stamped):
     """What the array heard in one block."""
 
+    slack = NEAR_AN_IMAGE
+    period = BLOCK_TIME
+
     speech: float  # probability
     array: MicrophoneArray
     pose: Pose
-    table: Array  # every pair's GCC-PHAT, laid out as `array` says; empty with no peak
-    bins: float  # how many time-frequency bins stood out from the noise and the echoes
-    peak: Peak | None
+    peaks: tuple[Peak, ...]  # the block's main source, and then each that the earlier ones don't explain
     maps: Array  # (m2, rows, columns) over the image, within 0 to 1; empty with no camera
 
     @property
     def format(self) -> object:
         return self.frame, self.array
-
-    def coherence(self, points: Array) -> Array:
-        """The global coherence field at points in the fixed frame."""
-        return self.array.coherence(self.table, self.pose.to_child(points))
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,14 +128,15 @@ class Tracklet:
 
     id: int
     centre: Array
-    size: float  # the head's height
+    size: float  # the face's height
     mouth: Array
     face: float  # the detector's score in this image, or 0
-    faceless: float  # seconds since a face was last found
     responses: Array  # (2, n, n) over the window, within 0 to 1 (MPT eq. 6)
     window: Array  # the responses' square: x and y of its centre, and its side
+    faceless: float = 0.0  # seconds since a face was last found
     given: bool = False  # started from a FirstBox
     depth: float = 0.0  # of the face, where a depth image gave it
+    clothes: Array | None = None  # the chest's red, green and blue, from 0 to 255, where it is in plain view
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,8 +151,8 @@ class VisualCues(Stamped):
 
 
 @dataclass(frozen=True, eq=False)
-class Trust:
-    """One tracklet's attention weights (MPT eq. 8), and the pixel where its fusion map peaks."""
+class AttentionWeights:
+    """One tracklet's weight for each map (MPT eq. 8), and the pixel where its fusion map peaks."""
 
     tracklet: int
     acoustic: Array
@@ -151,21 +162,33 @@ class Trust:
 
 @dataclass(frozen=True, eq=False)
 class Fusion(Stamped):
-    trusts: tuple[Trust, ...]
+    slack = NEAR_AN_IMAGE
+
+    attention: tuple[AttentionWeights, ...]
     maps: Array  # one over the image, the greatest of the tracklets' fusion maps (eq. 11); none with no image
 
 
 @dataclass(frozen=True, eq=False)
 class Person:
-    id: int
+    """A track, which is one unbroken trajectory, and who is on it."""
+
+    id: int  # the track's
+    person_id: int  # which lasts from one track to the next
+    name: str
     position: Array  # of the mouth
     velocity: Array
     covariance: Array
-    speaking: float
+    speaking: float  # probability
     has_floor: bool
     seen: bool
-    name: str
-    particles: Array  # a few of them, for display
+    last_seen: int | None = None  # a stamp
+    last_heard: int | None = None
+    box: Box | None = None  # of the face, while it is seen
+    particles: Array = field(default_factory=lambda: np.zeros((0, 3)))  # a few of them, for display
+
+    @property
+    def is_speaking(self) -> bool:
+        return self.speaking >= 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -174,11 +197,22 @@ class People(Stamped):
 
     @property
     def speaker(self) -> Person | None:
+        """Whoever has the floor: the talker or, in a pause, the last one."""
         return next((person for person in self.people if person.has_floor), None)
+
+    def find(self, earlier: Person) -> Person | None:
+        """Return someone from an earlier step as they are now, on whichever track.
+
+        Someone nameless who is recognised as a known person takes that person's id, so they are found by their track.
+        """
+        same = [person for person in self.people if person.person_id == earlier.person_id]
+        if not same and not earlier.name:
+            same = [person for person in self.people if person.id == earlier.id]
+        return same[0] if same else None
 
 
 @dataclass(frozen=True, eq=False)
-class VoiceScores:
+class VoiceScores(Value):
     """Whose voice a track had between two times. With `track` 0, it only tells who is enrolled now."""
 
     track: int
@@ -196,17 +230,17 @@ class Look(Stamped):
     point: Array
 
 
-Value = TypeVar("Value", bound=Stamped)
+Cue = TypeVar("Cue", bound=Stamped)
 
 
 @dataclass(frozen=True, eq=False)
 class Step(Stamped):
-    """What has come since the last step, in order of time. Nothing in it was captured after `stamp`."""
+    """What has come since the last step, each port's in order of time. Nothing in it was captured after `stamp`."""
 
     values: tuple[Stamped, ...]
 
-    def every(self, kind: type[Value]) -> list[Value]:
+    def every(self, kind: type[Cue]) -> list[Cue]:
         return [value for value in self.values if isinstance(value, kind)]
 
-    def newest(self, kind: type[Value]) -> Value | None:
+    def newest(self, kind: type[Cue]) -> Cue | None:
         return next(reversed(self.every(kind)), None)

@@ -6,7 +6,8 @@ uint8 FAILED=3
 uint8 CANCELLED=4
 
 string name
-uint32 track
+uint32 track                     # the one that the person is on
+uint32 person_id
 uint8 state
 float32 progress                 # from 0 to 1
 string message

@@ -1,8 +1,14 @@
-uint32 id                        # not reused while the tracker runs
+# A track, which is one unbroken trajectory, and who is on it.
+uint32 id                        # the track's; never exchanged, nor reused while the tracker runs
 string name                      # an enrolled name, or empty
 geometry_msgs/Point position     # of the mouth
 geometry_msgs/Vector3 velocity
 float64[9] covariance            # of the position, row by row
-float32 speaking                 # probability; two people may both be high
+float32 speaking                 # probability; several people's may be high
 bool has_floor                   # true for one person at most, and through their pauses
 bool seen                        # whether the camera follows them now
+
+uint32 person_id                 # who they are, from one track to the next; never reused while the tracker runs
+builtin_interfaces/Time last_seen    # on this track; zero if never
+builtin_interfaces/Time last_heard   # likewise
+float32[4] box                   # the face's left, top, width and height in the driver's image; zeros unless seen

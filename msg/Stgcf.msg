@@ -12,3 +12,5 @@ float32[] microphones            # x, y, z of each, in the array's frame
 geometry_msgs/Pose array_pose
 int16[] correlations             # every pair's GCC-PHAT; 16384 stands for 1
 float32 bins                     # time-frequency bins that counted
+
+Peak[] other_peaks               # of those who talk at the same time

@@ -15,8 +15,8 @@ import psutil
 
 from mpt_ros.cues import SECOND
 from mpt_ros.io.messages import to_cdr
-from mpt_ros.nodes import qos
-from mpt_ros.nodes.subscriptions import message_class
+from mpt_ros.nodes.transport import qos
+from mpt_ros.nodes.transport.subscriptions import message_class
 from mpt_ros.pipeline.stages import STAGES
 from mpt_ros.simulation.demo_scene import DEMO, enrol_cast
 from mpt_ros.simulation.scene import sweep

@@ -21,8 +21,8 @@ MAPS = np.array(
 
 
 def weights(values, sense, start, end):
-    trusts = [trust for fusion in between(of_type(values, Fusion), start, end) for trust in fusion.trusts]
-    return np.mean([getattr(trust, sense).mean() for trust in trusts])
+    found = [trust for fusion in between(of_type(values, Fusion), start, end) for trust in fusion.attention]
+    return np.mean([getattr(each, sense).mean() for each in found])
 
 
 def test_the_factors_match_a_case_worked_out_by_hand():
@@ -67,7 +67,9 @@ def test_the_visual_weight_falls_for_a_hidden_face_and_not_for_another():
     values = record(
         Scene(2.6, [walker, talker(2, 0.9, turns=(), look=1)], panels=[Panel((1.5, -0.3), (1.5, -1.2))])
     ).values()
-    early, late = (sorted(t.visual.mean() for t in between(of_type(values, Fusion), at)[0].trusts) for at in (0.8, 2.0))
+    early, late = (
+        sorted(t.visual.mean() for t in between(of_type(values, Fusion), at)[0].attention) for at in (0.8, 2.0)
+    )
     assert min(early) > 0.8 and late[0] < 0.2 and late[1] > 0.8
 
 

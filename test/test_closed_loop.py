@@ -10,7 +10,7 @@ from diagnostic_msgs.msg import DiagnosticArray
 from std_srvs.srv import SetBool
 
 from mpt_ros.evaluation.metrics import facing_errors, speaker_errors
-from mpt_ros.nodes.simulated_robot import SimulatedRobot, drive
+from mpt_ros.nodes.drivers.simulated_robot import SimulatedRobot, drive
 from mpt_ros.simulation.scene import PAN, TILT, Joint, Robot, Scene, sweep
 
 from helpers.commands import running

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import yaml
 
-from mpt_ros.nodes.interfaces import SERVICES, TOPICS
-from mpt_ros.nodes.reference import page
+from mpt_ros.nodes.tools.interfaces import SERVICES, TOPICS
+from mpt_ros.nodes.tools.reference import page
 from mpt_ros.pipeline.stages import STAGES
 
 from helpers.commands import running

@@ -8,7 +8,7 @@ import pytest
 from mpt_ros.cues import SECOND
 from mpt_ros.geometry.pose import Pose
 from mpt_ros.io.messages import transforms
-from mpt_ros.nodes.plan import plan
+from mpt_ros.nodes.bringup.plan import plan
 from mpt_ros.settings import Settings
 from mpt_ros.settings.loading import load, read_file
 from mpt_ros.simulation.scene import Actor, Robot, Scene

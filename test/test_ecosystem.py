@@ -20,7 +20,7 @@ from tf2_msgs.msg import TFMessage
 from mpt_ros.io.definitions import typestore
 from mpt_ros.io.messages import to_cdr
 from mpt_ros.io.stamps import stamp_of
-from mpt_ros.nodes import qos
+from mpt_ros.nodes.transport import qos
 from mpt_ros.simulation.scene import Robot, Scene
 from mpt_ros.tools.track import track
 

@@ -40,7 +40,7 @@ def test_clear_mot_and_the_speaker_error_match_a_case_worked_out_by_hand():
     truths = [Truth(k * 10**8, 0, "a", True, np.zeros(3), np.zeros(2), 1, np.zeros(2)) for k in range(4)]
     found = [(1, 0.1, "a"), (1, 0.1, "a"), (2, 0.4, "b"), (2, 0.6, "a")]
     steps = [
-        People(truth.stamp, "odom", (Person(i, np.array([x, 0, 0]), None, None, 1, True, True, name, None),))
+        People(truth.stamp, "odom", (Person(i, i, name, np.array([x, 0, 0]), None, None, 1, True, True),))
         for truth, (i, x, name) in zip(truths, found, strict=True)
     ]
     assert darca.scores(truths, steps) == pytest.approx((0.2, 100 * (1 - 3 / 4), 25))

@@ -21,8 +21,9 @@ URDF = Path(__file__).parents[1] / "urdf"
 STILL = {"head_pan": 0.0, "head_tilt": 0.0}
 
 
-def person(track, floor=True, seen=True, name="", sigma=0.1):
-    return Person(track, np.array([2.0, track, 1.5]), np.zeros(3), sigma**2 * np.eye(3), 0.0, floor, seen, name, None)
+def person(track, floor=True, seen=True, name="", sigma=0.1, who=None):
+    position = np.array([2.0, track, 1.5])
+    return Person(track, who or track, name, position, np.zeros(3), sigma**2 * np.eye(3), 0.0, floor, seen)
 
 
 def people(t, *present):
@@ -84,8 +85,27 @@ def test_a_brief_interjection_does_not_turn_the_head_and_a_guess_is_not_looked_a
 
 
 def test_following_keeps_to_one_person_and_waits_for_a_range():
-    follower = Follower("", 2, 0.6)
+    follower = Follower(person(2), 0.6)
     assert follower.place(people(0, person(1), person(2, False))).position.tolist() == [2, 2, 0]
     assert follower.place(people(1, person(2, sigma=0.9))) is None and follower.state == "uncertain"
     assert follower.place(people(2, person(1))) is None and follower.state == "lost"
-    assert Follower("Zoë", 0, 0.6).place(people(3, person(1), person(7, name="Zoë"))).position[1] == 7
+    assert follower.place(people(3, person(1), person(7, who=2))).position[1] == 7
+
+
+def test_following_stops_when_the_track_turns_out_to_be_someone_else():
+    follower = Follower(person(1, name="Zoë"), 0.6)
+    assert follower.place(people(0, person(1, who=5))) is None and follower.state == "lost"
+
+
+def test_following_goes_on_when_someone_nameless_is_recognised():
+    follower = Follower(person(4), 0.6)
+    assert follower.place(people(0, person(4, who=1, name="Zoë"))).position[1] == 4
+    assert follower.place(people(1, person(4, who=9), person(7, who=1, name="Zoë"))).position[1] == 7
+
+
+def test_after_a_restart_of_the_tracker_only_a_name_is_followed():
+    nameless, named = Follower(person(1), 0.6), Follower(person(1, name="Zoë"), 0.6)
+    nameless.forget_ids()
+    named.forget_ids()
+    restarted = people(0, person(1), person(7, name="Zoë"))
+    assert nameless.place(restarted) is None and named.place(restarted).position[1] == 7

@@ -3,8 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from mpt_ros.audio.gcc import DIFFUSE, FEW_BINS, Correlator
+from mpt_ros.audio.gcc import DIFFUSE_SHARE, PRIOR_BINS, Correlator
 from mpt_ros.audio.maps import Maps
+from mpt_ros.audio.spectra import Spectra
 from mpt_ros.cues import BLOCK, RATE, AcousticCues
 from mpt_ros.geometry.camera import Camera, View
 from mpt_ros.geometry.microphones import microphone_array
@@ -29,7 +30,7 @@ def spectra(source):
 
 def table(source, strength=1.0):
     weights = np.ones((1, len(BAND)))
-    return strength * Correlator(ARRAY, SETTINGS).correlate(spectra(source)[None], weights, np.ones(16, bool))
+    return strength * Correlator(ARRAY, BAND, 343).correlate(Spectra(spectra(source)[None], weights, np.ones(16, bool)))
 
 
 def view(yaw=0.0):
@@ -51,8 +52,10 @@ def test_the_field_agrees_with_a_plain_loop_over_pairs():
     heard, plain = spectra(source), np.zeros(len(points))
     for i, k in zip(*np.triu_indices(16, 1), strict=True):
         delays = (lengths(points - POSITIONS[i]) - lengths(points - POSITIONS[k])) / 343
-        cross = heard[i] * heard[k].conj() - DIFFUSE * np.sinc(2 * BAND * lengths(POSITIONS[i] - POSITIONS[k]) / 343)
-        plain += (np.exp(2j * np.pi * np.outer(delays, BAND)) @ cross).real / (len(BAND) + FEW_BINS) / 120
+        cross = heard[i] * heard[k].conj() - DIFFUSE_SHARE * np.sinc(
+            2 * BAND * lengths(POSITIONS[i] - POSITIONS[k]) / 343
+        )
+        plain += (np.exp(2j * np.pi * np.outer(delays, BAND)) @ cross).real / (len(BAND) + PRIOR_BINS) / 120
     assert plain[0] > 0.9
     assert ARRAY.coherence(table(source)[0], ARRAY_POSE.to_child(points)) == pytest.approx(plain, abs=0.015)
 

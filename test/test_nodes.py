@@ -15,7 +15,7 @@ from visualization_msgs.msg import MarkerArray
 
 from mpt_ros import msg, srv
 from mpt_ros.io.stamps import stamp_of
-from mpt_ros.nodes import qos
+from mpt_ros.nodes.transport import qos
 from mpt_ros.pipeline.stages import STAGES
 from mpt_ros.settings.loading import from_values
 from mpt_ros.simulation.scene import Actor, Robot, Scene

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mpt_ros.errors import InputError
-from mpt_ros.nodes.plan import plan
+from mpt_ros.nodes.bringup.plan import plan
 from mpt_ros.settings import Settings
 from mpt_ros.settings.loading import from_values, load
 from mpt_ros.settings.schema import walk
@@ -80,6 +80,6 @@ def test_the_node_list_follows_the_arguments():
 
 
 def test_launch_files_can_plan_without_the_packages_that_only_pip_has():
-    code = "import sys, mpt_ros.nodes.plan as p; p.plan({'array': 'ps_eye'}); print(*sys.modules)"
+    code = "import sys, mpt_ros.nodes.bringup.plan as p; p.plan({'array': 'ps_eye'}); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "yaml" in loaded and not {"rosbags", "onnxruntime", "soxr", "soundfile", "tqdm", "torch"} & set(loaded)

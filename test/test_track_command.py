@@ -24,7 +24,7 @@ def test_the_rows_put_the_talker_at_their_pixel(dialogue, tracks):
     table = rows(tracks)
     assert tuple(table[0]) == COLUMNS
     truth = dialogue.truths[-51]
-    row = max((row for row in table if row["t"].replace(".", "") == str(truth.stamp)), key=lambda row: row["speaking"])
+    (row,) = (row for row in table if row["t"].replace(".", "") == str(truth.stamp) and row["has_floor"] == "1")
     assert truth.person == 1 and [float(row["u"]), float(row["v"])] == pytest.approx(truth.pixel, abs=3)
 
 

@@ -119,9 +119,9 @@ def test_a_damaged_file_is_named_and_the_others_still_load(store, tmp_path):
 
 def test_a_print_of_format_1_opens_and_outlives_a_change_of_background_model():
     stored = read(Path(__file__).with_name("data") / "format-1.voiceprint")
-    aspects = {
-        key: replace(a, model="ubm-older") if a.model.startswith("ubm") else a for key, a in stored.aspects.items()
+    embeddings = {
+        key: replace(a, model="ubm-older") if a.model.startswith("ubm") else a for key, a in stored.embeddings.items()
     }
-    for voice in (stored, replace(stored, aspects=aspects)):
+    for voice in (stored, replace(stored, embeddings=embeddings)):
         gallery = Gallery([voice], VoiceSettings())
         assert (gallery.identify(far("john")).name, gallery.identify(far("cori")).name) == ("john", "")

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from mpt_ros.cues import EQUAL_WEIGHT, RESPONSE_SIDE, SECOND, AcousticCues, Step, Tracklet, Trust, VisualCues
+from mpt_ros.cues import EQUAL_WEIGHT, RESPONSE_SIDE, SECOND, AcousticCues, AttentionWeights, Step, Tracklet, VisualCues
 from mpt_ros.geometry.camera import Camera
 from mpt_ros.geometry.pose import Array
 from mpt_ros.settings import StgcfSettings
@@ -62,12 +62,12 @@ def in_overview(window: Array, tracklet: Tracklet, camera: Camera) -> Array:
     return cv2.warpAffine(window, np.column_stack([np.diag(step * cells), (corner + 0.5) * cells - 0.5]), OVERVIEW)
 
 
-def overview(acoustic: Array, sight: VisualCues, trusts: Sequence[Trust]) -> Array:
+def overview(acoustic: Array, sight: VisualCues, attention: Sequence[AttentionWeights]) -> Array:
     """The greatest of the tracklets' fusion maps over the whole image. With none, sound alone at equal weights."""
     count = len(acoustic) + 2
-    fused = np.zeros(OVERVIEW[::-1], np.float32) if trusts else cv2.resize(acoustic.sum(0) * EQUAL_WEIGHT, OVERVIEW)
-    for tracklet, trust in zip(sight.tracklets, trusts, strict=True):
-        heard = cv2.resize(np.einsum("c,cyx->yx", trust.acoustic, acoustic), OVERVIEW)
-        seen = in_overview(np.einsum("c,cyx->yx", trust.visual, tracklet.responses), tracklet, sight.view.camera)
+    fused = np.zeros(OVERVIEW[::-1], np.float32) if attention else cv2.resize(acoustic.sum(0) * EQUAL_WEIGHT, OVERVIEW)
+    for tracklet, weights in zip(sight.tracklets, attention, strict=True):
+        heard = cv2.resize(np.einsum("c,cyx->yx", weights.acoustic, acoustic), OVERVIEW)
+        seen = in_overview(np.einsum("c,cyx->yx", weights.visual, tracklet.responses), tracklet, sight.view.camera)
         fused = np.maximum(fused, heard + seen)
     return fused / count

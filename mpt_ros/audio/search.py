@@ -2,52 +2,61 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from mpt_ros.audio.field import field_operator
-from mpt_ros.cues import Peak
 from mpt_ros.geometry.microphones import MicrophoneArray
-from mpt_ros.geometry.pose import Array, Pose, lengths, unit
+from mpt_ros.geometry.pose import Array, Pose, lengths, sphere, unit
 from mpt_ros.settings import RoomSettings
 
-DIRECTIONS = 900  # about 7° apart
-RANGES = (0.6, 1.1, 1.8, 2.8, 4.4)  # m
-NEAREST, FARTHEST = 0.3, 8.0  # m
-SHORT_PAIR = 0.3  # m: a longer pair's peak is so narrow that it falls between the directions
-TRIALS = 96
-SPREADS = (0.07, 0.03, 0.012)  # rad, of each round's trials
-RANGE_SPREAD = 4.0  # times as wide along the ray
+EXCLUDED = -2.0  # added to the coherence where no mouth can be, which puts it below any other
+
+
+@dataclass(frozen=True)
+class SearchPlan:
+    """A coarse grid through the short pairs, then stochastic region contraction (Do et al., 2007) with all."""
+
+    directions: int = 900  # about 7° apart
+    ranges: tuple[float, ...] = (0.6, 1.1, 1.8, 2.8, 4.4)  # m
+    short_pair: float = 0.3  # m: a longer pair's peak is so narrow that it falls between the directions
+    remask: float = 0.03  # rad or m that the array may move before the room's limits are applied to the grid again
+    trials: int = 96  # in each round of contraction
+    spreads: tuple[float, ...] = (0.07, 0.03, 0.012)  # rad, of each round's trials
+    range_spread: float = 4.0  # times that, in the log of the range
+    nearest: float = 0.3  # m
+    farthest: float = 8.0  # m
+
+
+PLAN = SearchPlan()
 
 
 class Search:
-    """A coarse grid through the short pairs, then stochastic region contraction (Do et al., 2007) with all."""
-
     def __init__(self, array: MicrophoneArray, room: RoomSettings, rng: np.random.Generator) -> None:
-        self._array, self._room = array, room
-        self._grid = (sphere(DIRECTIONS) * np.array(RANGES)[:, None, None]).reshape(-1, 3)
-        longest = max(SHORT_PAIR, np.sort(array.spacings)[len(array.channels) // 2 - 1] * 1.01)
-        self._field = field_operator(array, self._grid, np.flatnonzero(array.spacings <= longest))
-        self._trials = rng.standard_normal((len(SPREADS), TRIALS, 4))
-        self._trials[:, 0] = 0
-        self._admitted: tuple[Pose, Array] | None = None
+        self._array = array
+        self._room = room
+        self._grid = (sphere(PLAN.directions) * np.array(PLAN.ranges)[:, None, None]).reshape(-1, 3)
+        enough_pairs = np.sort(array.spacings)[len(array.channels) // 2 - 1] * 1.01  # in an array with no short ones
+        short_pairs = np.flatnonzero(array.spacings <= max(PLAN.short_pair, enough_pairs))
+        self._field = field_operator(array, self._grid, short_pairs)
+        self._trials = rng.standard_normal((len(PLAN.spreads), PLAN.trials, 4))  # three for direction, one for range
+        self._trials[:, 0] = 0  # the best so far is always tried
+        self._masked_at: Pose | None = None
+        self._admitted = np.ones(len(self._grid), bool)
 
-    def peak(self, table: Array, pose: Pose, frame: str) -> Peak | None:
-        if self._admitted is None or not pose.is_near(self._admitted[0], 0.03):
-            self._admitted = pose, self._room.admits(pose.to_parent(self._grid), frame)
-        if not self._admitted[1].any():
+    def best(self, table: Array, pose: Pose, frame: str) -> tuple[Array, float] | None:
+        """Return the point, in the array's frame, and its coherence. None if no mouth can be near the array."""
+        if self._masked_at is None or not pose.is_near(self._masked_at, PLAN.remask):
+            self._masked_at = pose
+            self._admitted = self._room.admits(pose.to_parent(self._grid), frame)
+        if not self._admitted.any():
             return None
-        best = self._grid[np.where(self._admitted[1], self._field @ table, -np.inf).argmax()]
-        for spread, trials in zip(SPREADS, self._trials, strict=True):
-            ranges = np.clip(lengths(best) * np.exp(RANGE_SPREAD * spread * trials[:, 3:]), NEAREST, FARTHEST)
-            points = unit(unit(best) + spread * trials[:, :3]) * ranges
-            coherence = self._array.coherence(table, points) - 2 * ~self._room.admits(pose.to_parent(points), frame)
+        best = self._grid[np.where(self._admitted, self._field @ table, -np.inf).argmax()]
+        for spread, trials in zip(PLAN.spreads, self._trials, strict=True):
+            ranges = lengths(best) * np.exp(PLAN.range_spread * spread * trials[:, 3:])
+            points = unit(unit(best) + spread * trials[:, :3]) * ranges.clip(PLAN.nearest, PLAN.farthest)
+            is_admitted = self._room.admits(pose.to_parent(points), frame)
+            coherence = self._array.coherence(table, points) + np.where(is_admitted, 0.0, EXCLUDED)
             best = points[coherence.argmax()]
-        return Peak(pose.to_parent(best), max(float(coherence.max()), 0.0))
-
-
-def sphere(count: int) -> Array:
-    """Evenly spread unit vectors: a Fibonacci lattice."""
-    index = np.arange(count) + 0.5
-    height, turn = 1 - 2 * index / count, np.pi * (1 + 5**0.5) * index
-    radius = np.sqrt(1 - height**2)
-    return np.column_stack([radius * np.cos(turn), radius * np.sin(turn), height])
+        return best, max(float(coherence.max()), 0.0)

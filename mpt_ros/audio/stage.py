@@ -2,60 +2,66 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from mpt_ros.audio.gcc import Correlator
 from mpt_ros.audio.maps import Maps
-from mpt_ros.audio.search import Search
-from mpt_ros.cues import NO_MAPS, AcousticCues, Sound
+from mpt_ros.audio.peaks import PeakFinder
+from mpt_ros.audio.spectra import FRAMES, Analyser
+from mpt_ros.cues import NO_MAPS, AcousticCues, Peak, Sound, Value
 from mpt_ros.geometry.pose import Array
 from mpt_ros.models.speech import SpeechDetector
 from mpt_ros.settings import Settings
 
-QUIET = 0.05  # below this probability of speech, nothing is located
-IDLE = 5  # blocks without speech, after which its echoes have died
-FEWEST_BINS = 2.0
-NO_TABLE = np.zeros(0, np.float32)
+LOCATED_ABOVE = 0.05  # the probability of speech at which a block is searched for sources
+IDLE_BELOW = 0.1  # and below which it is certainly none
+ECHO_BLOCKS = 5  # without speech, after which its echoes have died
 
 
 class Stgcf:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._speech = SpeechDetector()
-        self._parts: tuple[Correlator, Search] | None = None
-        self._unspoken = 0
+        self._detector = SpeechDetector()
+        self._front_end: tuple[Analyser, PeakFinder] | None = None  # made for the first block's array
         self._maps: Maps | None = None
+        self._idle_blocks = 0
 
-    def hear(self, sound: Sound) -> AcousticCues:
-        settings = self._settings
-        if self._parts is None:
-            search = Search(sound.array, settings.room, np.random.default_rng(settings.seed))
-            self._parts = Correlator(sound.array, settings.stgcf), search
-        correlator, search = self._parts
+    def process(self, value: Value) -> Iterator[AcousticCues]:
+        if isinstance(value, Sound):
+            yield self._hear(value)
 
-        usable = int(sound.alive.sum()) >= 2
-        speech = self._speech.hear(sound.samples[sound.alive.argmax()] * usable) * usable
-        self._unspoken = self._unspoken + 1 if speech < 2 * QUIET else 0
-        whitened, weights = correlator.analyse(sound.samples, sound.alive, usable and self._unspoken > IDLE)
-        bins = weights.sum(axis=1)
-        tables, table, peak = None, NO_TABLE, None
-        if speech >= QUIET and bins.sum() >= FEWEST_BINS:
-            tables = correlator.correlate(whitened, weights, sound.alive)
-            table = (bins / bins.sum()).astype(np.float32) @ tables
-            peak = search.peak(table, sound.pose, sound.frame)
-        maps = self._update_maps(sound, None if tables is None else tables * np.float32(speech))
-        return AcousticCues(
-            sound.stamp, sound.frame, speech, sound.array, sound.pose, table, float(bins.sum()), peak, maps
-        )
+    def _hear(self, sound: Sound) -> AcousticCues:
+        if self._front_end is None:
+            analyser = Analyser(sound.array, self._settings.stgcf)
+            self._front_end = analyser, PeakFinder(sound.array, analyser.frequencies, self._settings)
+        analyser, finder = self._front_end
 
-    def _update_maps(self, sound: Sound, tables: Array | None) -> Array:
+        is_usable = int(sound.alive.sum()) >= 2
+        speech = self._detect_speech(sound, is_usable)
+        self._idle_blocks = self._idle_blocks + 1 if speech < IDLE_BELOW else 0
+        spectra = analyser.analyse(sound.samples, sound.alive, is_usable and self._idle_blocks > ECHO_BLOCKS)
+        tables: Array | None = None
+        peaks: list[Peak] = []
+        if speech >= LOCATED_ABOVE:
+            tables, peaks = finder.find(spectra, sound)
+        maps = self._update_maps(sound, tables, speech)
+        return AcousticCues(sound.stamp, sound.frame, speech, sound.array, sound.pose, tuple(peaks), maps)
+
+    def _detect_speech(self, sound: Sound, is_usable: bool) -> float:
+        if is_usable:
+            return self._detector.hear(sound.samples[sound.alive.argmax()])
+        self._detector.hear(np.zeros_like(sound.samples[0]))  # so that it has forgotten by the time the sound is back
+        return 0.0
+
+    def _update_maps(self, sound: Sound, tables: Array | None, speech: float) -> Array:
         if sound.view is None:
             self._maps = None
             return NO_MAPS
         if self._maps is None or self._maps.camera != sound.view.camera:
             self._maps = Maps(sound.array, sound.view.camera, self._settings.stgcf, self._settings.room)
         if tables is None:
-            self._maps.add_silence(2)
+            self._maps.add_silence(FRAMES)
         else:
-            self._maps.add(tables, sound.pose, sound.view, sound.frame)
+            self._maps.add(tables * np.float32(speech), sound.pose, sound.view, sound.frame)
         return self._maps.best(sound.view)

@@ -15,7 +15,8 @@ from mpt_ros.models.fetch import ensure
 from mpt_ros.pipeline.graph import Graph
 from mpt_ros.pipeline.stages import select
 from mpt_ros.settings import CalibrationSettings
-from mpt_ros.tools.calibration import Evidence, calibrate
+from mpt_ros.tools.calibration import calibrate
+from mpt_ros.tools.calibration_evidence import Evidence
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -13,7 +13,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from mpt_ros.nodes.demo import run_demo
+    from mpt_ros.nodes.tools.demo import run_demo
 
     be_talkative()
     ensure(catalogue.TRACKING)

@@ -18,8 +18,8 @@ def run(arguments: Namespace) -> int:
     if arguments.bag:
         findings = examine_bag(arguments.bag, settings, arguments.seconds)
     else:
-        from mpt_ros.nodes.doctor import examine_live
-        from mpt_ros.nodes.lifetime import ros
+        from mpt_ros.nodes.hosting.lifetime import ros
+        from mpt_ros.nodes.tools.doctor import examine_live
 
         with ros(arguments.ros_arguments) as stop:
             findings = examine_live(settings, arguments.seconds, stop)

@@ -8,7 +8,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from mpt_ros.nodes import lifetime
-    from mpt_ros.nodes.microphone import Microphone
+    from mpt_ros.nodes.drivers.microphone import Microphone
+    from mpt_ros.nodes.hosting import lifetime
 
     lifetime.run(Microphone, arguments.ros_arguments)

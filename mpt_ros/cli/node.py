@@ -3,7 +3,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from mpt_ros.cli.options import be_talkative
-from mpt_ros.pipeline.stages import STAGES
+from mpt_ros.pipeline.stages import STAGES, select
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -11,9 +11,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from mpt_ros.nodes import lifetime
-    from mpt_ros.nodes.host import Host
+    from mpt_ros.nodes.hosting import lifetime
+    from mpt_ros.nodes.hosting.host import Host
+    from mpt_ros.nodes.parts.by_stage import parts_of
 
     be_talkative()
     stages = arguments.stages
-    lifetime.run(lambda: Host(stages[0] if len(stages) == 1 else "mpt", stages), arguments.ros_arguments)
+    name = stages[0] if len(stages) == 1 else "mpt"
+    lifetime.run(lambda: Host(name, select(*stages), parts_of(stages)), arguments.ros_arguments)

@@ -18,8 +18,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from mpt_ros.nodes.lifetime import ros
-    from mpt_ros.nodes.player import play
+    from mpt_ros.nodes.drivers.player import play
+    from mpt_ros.nodes.hosting.lifetime import ros
 
     settings = settings_of(arguments)
     if arguments.list:

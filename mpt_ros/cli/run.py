@@ -7,8 +7,8 @@ from threading import Event
 
 from mpt_ros.models import catalogue
 from mpt_ros.models.fetch import ensure
-from mpt_ros.nodes.plan import launch_arguments, plan
-from mpt_ros.nodes.supervisor import Supervisor
+from mpt_ros.nodes.bringup.plan import launch_arguments, plan
+from mpt_ros.nodes.bringup.supervisor import Supervisor
 from mpt_ros.settings.loading import parse_assignments
 
 

@@ -28,8 +28,8 @@ def run(arguments: Namespace) -> None:
             write_scene(draft, DEMO, sweep(30, period=12))
         return
 
-    from mpt_ros.nodes.lifetime import ros
-    from mpt_ros.nodes.simulated_robot import SimulatedRobot, drive
+    from mpt_ros.nodes.drivers.simulated_robot import SimulatedRobot, drive
+    from mpt_ros.nodes.hosting.lifetime import ros
 
     with ros(arguments.ros_arguments) as stop:
         epoch = EPOCH

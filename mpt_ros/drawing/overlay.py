@@ -14,7 +14,9 @@ from mpt_ros.drawing.plan_view import plan_view
 from mpt_ros.drawing.style import GREY, PANEL, WHITE, Trails, colour_of, label_of, pixel, write
 from mpt_ros.geometry.pose import Array
 
-MAIN, MAP, SIDE = (640, 480), (160, 120), 360
+MAIN = (640, 480)  # px, of the camera's picture
+MAP = (160, 120)  # px
+SIDE = 360  # px, of the view from above
 SIZE = (MAIN[0] + 3 * MAP[0], MAIN[1])
 CAPTIONS = {AcousticCues: "stGCF", VisualCues: "Siamese", Fusion: "fusion"}
 STALE = SECOND // 2
@@ -60,7 +62,7 @@ def _scene(picture: Picture, people: People, sight: VisualCues | None, fusion: F
     camera = picture.view.camera
     scale = float((np.array(MAIN) / camera.size).min())
     image = cv2.resize(picture.image, pixel(camera.size * scale))
-    trusts = {trust.tracklet: trust for trust in fusion.trusts} if fusion else {}
+    attention = {weights.tracklet: weights for weights in fusion.attention} if fusion else {}
     for tracklet in sight.tracklets if sight else ():
         half = tracklet.size * np.array([0.5, 0.65])
         (left, top), (right, bottom) = (
@@ -68,13 +70,13 @@ def _scene(picture: Picture, people: People, sight: VisualCues | None, fusion: F
             pixel((tracklet.centre + half) * scale),
         )
         cv2.rectangle(image, (left, top), (right, bottom), WHITE if tracklet.face else GREY, 1)
-        if trust := trusts.get(tracklet.id):
-            weights = f"eye {trust.visual.mean():.2f} ear {trust.acoustic.mean():.2f}"
-            write(image, weights, ((left + right) // 2 - 60, bottom + 18), WHITE, PANEL)
+        if weights := attention.get(tracklet.id):
+            caption = f"eye {weights.visual.mean():.2f} ear {weights.acoustic.mean():.2f}"
+            write(image, caption, ((left + right) // 2 - 60, bottom + 18), WHITE, PANEL)
     for person in people.people:
         mouth = picture.view.project(person.position[None])[0]
         if camera.contains(mouth):
-            colour, (x, y) = colour_of(person.id), pixel(mouth * scale)
+            colour, (x, y) = colour_of(person), pixel(mouth * scale)
             head = round(0.22 * camera.fy * scale / max(picture.view.pose.to_child(person.position)[2], 0.3))
             cv2.circle(image, (x, y), 4, colour, -1, cv2.LINE_AA)
             if person.has_floor:
@@ -87,7 +89,7 @@ def _roster(canvas: Array, people: People) -> None:
     left = MAIN[0] + SIDE + 8
     write(canvas, "speaking", (left, MAP[1] + 16))
     for row, person in enumerate(people.people[:9]):
-        top, colour = MAP[1] + 42 + 36 * row, colour_of(person.id)
+        top, colour = MAP[1] + 42 + 36 * row, colour_of(person)
         write(canvas, "> " * person.has_floor + label_of(person)[:12], (left, top), colour)
         cv2.rectangle(canvas, (left, top + 6), (left + 100, top + 12), GREY, -1)
         cv2.rectangle(canvas, (left, top + 6), (left + round(100 * person.speaking), top + 12), colour, -1)

@@ -32,7 +32,7 @@ def plan_view(side: int, people: People, trails: Trails, centre: Array, view: Vi
             )
     cv2.circle(image, place(centre), 4, WHITE, -1, cv2.LINE_AA)
     for person in people.people:
-        colour, at = colour_of(person.id), place(person.position)
+        colour, at = colour_of(person), place(person.position)
         cv2.polylines(
             image, [np.array([place(point) for point in trails.of(person)], np.int32)], False, colour, 1, cv2.LINE_AA
         )

@@ -13,16 +13,18 @@ from mpt_ros.geometry.pose import Array
 Colour = tuple[int, int, int]
 # Okabe and Ito's palette, which colour-blind people can tell apart, as BGR.
 PALETTE = ((0, 159, 230), (233, 180, 86), (115, 158, 0), (167, 121, 204), (66, 228, 240), (0, 94, 213))
-WHITE, GREY, PANEL = (240, 240, 240), (95, 90, 85), (32, 28, 26)
+WHITE = (240, 240, 240)
+GREY = (95, 90, 85)
+PANEL = (32, 28, 26)
 TRAIL = 4 * SECOND
 
 
-def colour_of(track: int) -> Colour:
-    return PALETTE[(track - 1) % len(PALETTE)]
+def colour_of(person: Person) -> Colour:
+    return PALETTE[(person.person_id - 1) % len(PALETTE)]
 
 
 def label_of(person: Person) -> str:
-    return person.name or f"#{person.id}"
+    return person.name or f"#{person.person_id}"
 
 
 def pixel(point: Array) -> tuple[int, int]:

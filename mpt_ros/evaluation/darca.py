@@ -22,7 +22,6 @@ from mpt_ros.identity.store import Store
 from mpt_ros.io.messages import Entry, write_bag
 from mpt_ros.io.truth import Truth
 from mpt_ros.pipeline.graph import Graph
-from mpt_ros.pipeline.stages import Stage
 from mpt_ros.settings import Settings, VoiceSettings
 from mpt_ros.simulation.demo_scene import enrol_cast
 from mpt_ros.simulation.simulator import Simulator
@@ -84,8 +83,7 @@ def run_scenario(settings: Settings, name: str, seed: int) -> list[tuple[float, 
         PublishedDarca(names, gallery, False),
         PublishedDarca(names, gallery, True),
     ):
-        stage = Stage("darca", lambda *_, made=baseline: made, (People,), (AcousticCues, VisualCues), {Sound: "hear"})
-        made = Graph(settings, [stage]).run(value for value in values if not isinstance(value, People))
+        made = Graph(settings, [baseline.spec()]).run(value for value in values if not isinstance(value, People))
         results.append([value for value in made if isinstance(value, People)])
     results.append([value for value in values if isinstance(value, People)])
     halfway = (simulator.epoch + simulator.stamp) // 2

@@ -6,21 +6,25 @@ The state is a place and a velocity on the floor plane.
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.special import softmax
 
-from mpt_ros.cues import SECOND, AcousticCues, People, Person, Sound, Step, VisualCues
+from mpt_ros.cues import SECOND, AcousticCues, People, Person, Sound, Step, Value, VisualCues
 from mpt_ros.geometry.pose import Array, lengths, unit
 from mpt_ros.identity.gallery import Gallery
+from mpt_ros.pipeline.stages import StageSpec
 from mpt_ros.tracking.sight import sightings
 
 HEIGHT = 1.55  # m, of every mouth
-ACCELERATION, PATH_NOISE = 1.0, 0.015  # m/s² and m
+ACCELERATION = 1.0  # m/s²
+PATH_NOISE = 0.015  # m
 PAIR = 0.3  # m: microphones nearer than this are one of the paper's pairs
-GATE, LOST = 1.0, 3.0  # m, s
+GATE = 1.0  # m
+LOST = 3.0  # s
 SEGMENT = 25  # blocks of speech for each recognition
 RATE = 0.25  # 1/s: the conversation model's λ
 PLACE = np.eye(2, 4)
@@ -73,10 +77,16 @@ class PublishedDarca:
         self._holder, self._held, self._count, self._blocks = -1, 0.0, 0, 0
         self._stamp: int | None = None
 
-    def hear(self, sound: Sound) -> None:
-        self._sounds.append(sound)
+    def spec(self) -> StageSpec:
+        return StageSpec("darca", lambda *_: self, (Sound,), (AcousticCues, VisualCues), (People,))
 
-    def step(self, step: Step) -> People:
+    def process(self, value: Value) -> Iterator[People]:
+        if isinstance(value, Sound):
+            self._sounds.append(value)
+        elif isinstance(value, Step):
+            yield self._step(value)
+
+    def _step(self, step: Step) -> People:
         seconds, self._stamp = (step.stamp - (self._stamp or step.stamp)) / SECOND, step.stamp
         self._held += seconds
         for target in self._targets:
@@ -90,7 +100,7 @@ class PublishedDarca:
         for sound in step.every(AcousticCues):
             if sound.speech > 0.5:
                 self._recognise(sound.stamp)
-                if sound.peak is not None and self._targets:
+                if sound.peaks and self._targets:
                     self._fuse(self._locate(sound))
         return People(step.stamp, step.frame, tuple(map(self._person, self._targets)))
 
@@ -119,11 +129,11 @@ class PublishedDarca:
         array, microphones = sound.array, sound.pose.to_parent(sound.array.positions)
         audio = self._audio = self._audio or Kalman.at(self._targets[0].filter.mean[:2], 1.0)
         audio.covariance = audio.covariance + np.diag([0.02, 0.02, 0, 0])  # the floor may change hands at any time
-        pairs, starts = np.flatnonzero(array.spacings < PAIR), np.cumsum(2 * array.reach + 1) - 2 * array.reach - 1
-        peaks = [sound.table[starts[k] : starts[k] + 2 * array.reach[k] + 1].argmax() - array.reach[k] for k in pairs]
+        pairs = np.flatnonzero(array.spacings < PAIR)
+        measured = np.array([array.path_difference(sound.peaks[0].table, pair) for pair in pairs.tolist()])
         offsets = np.array([*audio.mean[:2], HEIGHT]) - microphones
         first, second = offsets[array.first[pairs]], offsets[array.second[pairs]]
-        innovation = np.array(peaks) * array.lag_step - lengths(first) + lengths(second)
+        innovation = measured - lengths(first) + lengths(second)
         jacobian = (unit(first) - unit(second))[:, :2] @ PLACE
         audio.update(innovation, jacobian, np.diag(PATH_NOISE**2 + innovation**2 / 4))  # echoes give wild peaks
         return audio
@@ -173,6 +183,4 @@ class PublishedDarca:
     def _person(self, target: _Target) -> Person:
         mean, speaks = target.filter.mean, target is self._speaker
         position, velocity = np.array([*mean[:2], HEIGHT]), np.array([*mean[2:], 0])
-        return Person(
-            target.id, position, velocity, np.eye(3), float(speaks), speaks, True, target.name, np.zeros((0, 3))
-        )
+        return Person(target.id, target.id, target.name, position, velocity, np.eye(3), float(speaks), speaks, True)

@@ -82,7 +82,7 @@ class _Run:
             return
         acoustic = self._listener.maps(Step(picture.stamp, picture.frame, heard))
         self._pixels |= {name: tracker.step(picture, acoustic) for name, tracker in self._trackers.items()}
-        for name, found in ((GCF, heard[-1].peak if heard else None), (OURS, people.speaker)):
+        for name, found in ((GCF, heard[-1].peaks[0] if heard and heard[-1].peaks else None), (OURS, people.speaker)):
             if found and view.camera.contains(pixel := view.project(found.position[None])[0]):
                 self._pixels[name] = pixel
         if truth is not None and truth.pixel is not None:

@@ -16,7 +16,8 @@ from mpt_ros.vision.siamese import Siamese
 
 PARTICLES = 100
 # The paper gives neither of these. The share is that of its authors' program.
-RESET_SHARE, DIFFUSION = 0.15, 0.3  # head heights for each image
+RESET_SHARE = 0.15
+DIFFUSION = 0.3  # head heights for each image
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class PublishedMpt:
             return cv2.resize(acoustic.mean(axis=0), size)
         responses = self._siamese.respond(picture.image, centre, self._size, self._templates)
         window = np.array([*centre, WINDOW_HEADS * self._size])
-        tracklet = Tracklet(0, centre, self._size, self._mouth, 0.0, 0.0, responses, window)
+        tracklet = Tracklet(0, centre, self._size, self._mouth, 0.0, responses, window)
         weights = (
             self._network(stacked(acoustic, tracklet, camera)[None])[0]
             if variant.learned

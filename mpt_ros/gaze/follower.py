@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from mpt_ros.cues import People, Person
@@ -12,26 +10,41 @@ from mpt_ros.geometry.pose import Pose
 WALKING = 0.3  # m/s, above which a velocity gives a heading
 
 
-@dataclass
 class Follower:
-    """`state` is `following`, `uncertain` while their place is too vague to drive to, or `lost`."""
+    """It is bound to a person, so it finds them again on a later track, and never takes up another on theirs.
 
-    name: str
-    track: int
-    max_error: float
-    state: str = "uncertain"
-    _heading: float = 0.0
+    `state` is `following`, `uncertain` while their place is too vague to drive to, or `lost`.
+    """
 
-    def find(self, people: People) -> Person | None:
-        return next((p for p in people.people if (p.name == self.name if self.name else p.id == self.track)), None)
+    def __init__(self, person: Person, max_error: float) -> None:
+        self.state = "uncertain"
+        self._person: Person | None = person
+        self._name = person.name
+        self._max_error = max_error
+        self._heading = 0.0
+
+    def forget_ids(self) -> None:
+        """Go by the name alone, since a tracker that is started again may give the ids to someone else."""
+        self._person = None
+        self.state = "lost"
 
     def place(self, people: People) -> Pose | None:
-        """Where the person stands on the floor, and the way that they last walked."""
-        person = self.find(people)
-        if person is None or np.linalg.eigvalsh(person.covariance[:2, :2])[1] > self.max_error**2:
-            self.state = "uncertain" if person else "lost"
+        """Return where the person stands on the floor, facing the way that they last walked."""
+        person = self._find(people)
+        if person is None:
+            self.state = "lost"
             return None
-        self.state, (x, y, _) = "following", person.velocity
+        self._person = person
+        self._name = person.name
+        if np.linalg.eigvalsh(person.covariance[:2, :2])[1] > self._max_error**2:
+            self.state = "uncertain"
+            return None
+        self.state = "following"
+        x, y, _ = person.velocity
         if np.hypot(x, y) > WALKING:
             self._heading = float(np.arctan2(y, x))
         return Pose.from_xyz_rpy([*person.position[:2], 0, 0, 0, self._heading])
+
+    def _find(self, people: People) -> Person | None:
+        named = (person for person in people.people if self._name and person.name == self._name)
+        return next(named, None) or (people.find(self._person) if self._person else None)

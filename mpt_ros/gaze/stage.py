@@ -2,28 +2,34 @@
 
 from __future__ import annotations
 
-from mpt_ros.cues import SECOND, Look, People
+from collections.abc import Iterator
+
+from mpt_ros.cues import SECOND, Look, People, Value
 from mpt_ros.settings import GazeSettings
 
-SPEAKING = 0.3
+HEARD_ABOVE = 0.3  # the probability of speaking at which someone who isn't seen is looked at
 
 
 class Gaze:
     def __init__(self, settings: GazeSettings) -> None:
         self._dwell = round(settings.dwell * SECOND)
-        self._watched: int | None = None
-        self._candidate: tuple[int, int] | None = None  # a track, and since when it has had the floor
+        self._watched: int | None = None  # a track
+        self._holder: int | None = None  # the track that has the floor
+        self._held_since = 0
+
+    def process(self, value: Value) -> Iterator[Look]:
+        if isinstance(value, People) and (look := self.choose(value)):
+            yield look
 
     def choose(self, people: People) -> Look | None:
-        """Nothing while the watched person is neither seen nor heard: a guess is no reason to move."""
-        speaker = people.speaker
-        if speaker is None:
-            self._candidate = None
-        elif self._candidate is None or self._candidate[0] != speaker.id:
-            self._candidate = speaker.id, people.stamp
-        if self._candidate and people.stamp - self._candidate[1] >= self._dwell:
-            self._watched = self._candidate[0]
+        """Return nothing while the watched person is neither seen nor heard: a guess is no reason to move."""
+        holder = people.speaker.id if people.speaker else None
+        if holder != self._holder:
+            self._holder = holder
+            self._held_since = people.stamp
+        if holder is not None and people.stamp - self._held_since >= self._dwell:
+            self._watched = holder
         for person in people.people:
-            if person.id == self._watched and (person.seen or person.speaking > SPEAKING):
+            if person.id == self._watched and (person.seen or person.speaking > HEARD_ABOVE):
                 return Look(people.stamp, people.frame, person.position)
         return None

@@ -12,6 +12,7 @@ from mpt_ros.geometry.pose import Array, lengths
 MAX_MICROPHONES = 32
 MAX_APERTURE = 6.0  # m
 MIN_SPACING = 0.002  # m
+COMPACT = 0.35  # m: an array narrower than this gives a bearing, and no range
 COARSEST_LAG = 0.0054  # m of path: a quarter of a sample at 16 kHz
 FEWEST_LAGS = 48  # on each side of zero, for the longest pair
 
@@ -20,7 +21,8 @@ class MicrophoneArray:
     """Microphones about their centroid, with every pair of them.
 
     The pairs' correlations lie end to end in one table. Each pair has only the lags that its length allows,
-    measured as a difference of path in steps of `lag_step` metres.
+    measured as a difference of path in steps of `lag_step` metres: `reach` of them on each side of its place in
+    `zero_lags`.
     """
 
     def __init__(self, channels: tuple[int, ...], positions: Array) -> None:
@@ -30,11 +32,13 @@ class MicrophoneArray:
         self.spacings = lengths(positions[self.first] - positions[self.second])
         self._check()
         self.aperture = float(self.spacings.max())
+        self.is_compact = self.aperture < COMPACT
         self.lag_step = min(COARSEST_LAG, self.aperture / FEWEST_LAGS)
         self.reach = np.ceil(self.spacings / self.lag_step).astype(np.int32) + 1
         ends = np.cumsum(2 * self.reach + 1)
         self.table_size = int(ends[-1])
-        self._zero_lags = (ends - self.reach - 0.5).astype(np.float32)  # half more, so truncation rounds
+        self.zero_lags = ends - self.reach - 1
+        self._rounding_offsets = (self.zero_lags + 0.5).astype(np.float32)  # half more, so that truncation rounds
         _, extents, axes = np.linalg.svd(positions)
         self.axes = axes  # rows, from the widest spread to the narrowest
         self.dimensions = int((extents > 0.05 * extents[0]).sum())  # 1 for a line, 2 for a plane
@@ -68,8 +72,20 @@ class MicrophoneArray:
             squared += (microphone[:, None] - point) ** 2
         flight = np.sqrt(squared) / np.float32(self.lag_step)
         lags = flight[self.first[pairs]] - flight[self.second[pairs]]
-        lags += self._zero_lags[pairs, None]
+        lags += self._rounding_offsets[pairs, None]
         return lags.astype(np.int32)
+
+    def alignment(self, source: Array, wavenumbers: Array) -> Array:
+        """Return the (microphones, bins) factors exp(i k d) that undo the paths d from a point in the array's frame."""
+        paths = lengths(self.positions - source)
+        phases = np.outer(paths - paths.mean(), wavenumbers).astype(np.float32)
+        return np.cos(phases) + 1j * np.sin(phases)
+
+    def path_difference(self, table: Array, pair: int) -> float:
+        """Return how much farther from a pair's first microphone than its second their correlation puts a source."""
+        zero = self.zero_lags[pair]
+        reach = self.reach[pair]
+        return float(table[zero - reach : zero + reach + 1].argmax() - reach) * self.lag_step
 
     def coherence(self, table: Array, points: Array) -> Array:
         """The global coherence field at points in the array's frame (MPT eq. 1)."""

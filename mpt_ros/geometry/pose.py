@@ -78,5 +78,14 @@ def unit(vectors: Array) -> Array:
     return vectors / np.maximum(lengths(vectors), 1e-12)[..., None]
 
 
+def sphere(count: int) -> Array:
+    """Evenly spread unit vectors: a Fibonacci lattice."""
+    index = np.arange(count) + 0.5
+    height = 1 - 2 * index / count
+    turn = np.pi * (1 + 5**0.5) * index
+    radius = np.sqrt(1 - height**2)
+    return np.column_stack([radius * np.cos(turn), radius * np.sin(turn), height])
+
+
 def angle_between(first: Array, second: Array) -> Array:
     return np.arccos(np.clip(np.einsum("...i,...i->...", unit(first), unit(second)), -1, 1))

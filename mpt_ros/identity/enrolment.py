@@ -15,48 +15,66 @@ from mpt_ros.identity.features import mel_powers, paper_cepstra
 from mpt_ros.identity.mixture import Mixture
 from mpt_ros.identity.segments import SEGMENT, segments
 from mpt_ros.identity.store import Store
-from mpt_ros.identity.voiceprint import Aspect, Voiceprint, clean_name
+from mpt_ros.identity.voiceprint import Embedding, Voiceprint, clean_name
 from mpt_ros.models.speech import WINDOW, speech_in
 
 LEAST_SPEECH = 5.0  # s; 10 s of talking has more
-RENDITIONS = 160  # segments that are encoded: as recorded, and then across simulated rooms until there are so many
-PAPER_COMPONENTS, PAPER_SECONDS = 16, 60
+RENDITIONS = 160  # segments that are encoded, with repeats where there are fewer
+AS_RECORDED = 5  # one in so many is left as it is, and the rest cross simulated rooms
+PAPER_COMPONENTS = 16
+PAPER_SEGMENTS = 30  # the most that D'Arca's model is fitted to, which makes 60 s
+MOST_EARLIER_FRAMES = 10  # times the new ones, that stand for what a print held before
 
 
 def enrol(store: Store, name: str, recordings: Sequence[Array]) -> Voiceprint:
     """Add 16 kHz mono recordings of one person to the store."""
     name = clean_name(name)
-    speech = [speech_in(recording) for recording in recordings]
-    seconds = float(sum(each.sum() for each in speech)) * WINDOW / RATE
-    pieces = [piece for each in zip(recordings, speech, strict=True) for piece in segments(*each, SEGMENT // 2)]
-    if seconds < LEAST_SPEECH or not pieces:
-        raise InputError(
-            f"The audio holds {seconds:.1f} s of speech, which is too little. Give 10 s or more of talking."
-        )
+    pieces, seconds = _speech_of(recordings)
     rng = np.random.default_rng(0)
-    encoder = shipped()[0]
-    order = np.resize(rng.permutation(len(pieces)), RENDITIONS)
-    vectors = [encoder(mel_powers(across_a_room(pieces[k], rng) if n % 5 else pieces[k])) for n, k in enumerate(order)]
-    aspects = {
-        key: Aspect(model, np.mean([each[key] for each in vectors], axis=0), len(pieces))
-        for key, model in encoder.models.items()
-    }
-    frames = np.concatenate([paper_cepstra(mel_powers(piece)) for piece in pieces[::2][: PAPER_SECONDS // 2]])
+    embeddings = _embed(pieces, rng)
+    apart = pieces[::2]  # as they overlap by half
+    frames = np.concatenate([paper_cepstra(mel_powers(piece)) for piece in apart[:PAPER_SEGMENTS]])
 
     def added_to(old: Voiceprint | None) -> Voiceprint:
         if old is None:
-            return Voiceprint(name, seconds, aspects, Mixture.fit(frames, PAPER_COMPONENTS))
-        earlier = old.paper.sample(min(round(len(frames) * old.seconds / seconds), 10 * len(frames)), rng)
-        merged = {**old.aspects, **{key: _merged(old.aspects.get(key), new) for key, new in aspects.items()}}
-        return Voiceprint(
-            name, old.seconds + seconds, merged, Mixture.fit(np.vstack([earlier, frames]), PAPER_COMPONENTS)
-        )
+            return Voiceprint(name, seconds, embeddings, Mixture.fit(frames, PAPER_COMPONENTS))
+        merged = {key: _merged(old.embeddings.get(key), new) for key, new in embeddings.items()}
+        earlier = old.paper.sample(round(len(frames) * min(old.seconds / seconds, MOST_EARLIER_FRAMES)), rng)
+        paper = Mixture.fit(np.vstack([earlier, frames]), PAPER_COMPONENTS)
+        return Voiceprint(name, old.seconds + seconds, {**old.embeddings, **merged}, paper)
 
     return store.update(name, added_to)
 
 
-def _merged(old: Aspect | None, new: Aspect) -> Aspect:
+def _speech_of(recordings: Sequence[Array]) -> tuple[list[Array], float]:
+    """Return the segments that hold speech, overlapping by half, and the seconds of speech."""
+    pieces = []
+    seconds = 0.0
+    for recording in recordings:
+        is_speech = speech_in(recording)
+        pieces += segments(recording, is_speech, hop=SEGMENT // 2)
+        seconds += float(is_speech.sum()) * WINDOW / RATE
+    if seconds < LEAST_SPEECH or not pieces:
+        raise InputError(
+            f"The audio holds {seconds:.1f} s of speech, which is too little. Give 10 s or more of talking."
+        )
+    return pieces, seconds
+
+
+def _embed(pieces: list[Array], rng: np.random.Generator) -> dict[str, Embedding]:
+    encoder, _ = shipped()
+    vectors = []
+    for rendition, index in enumerate(np.resize(rng.permutation(len(pieces)), RENDITIONS)):
+        heard = across_a_room(pieces[index], rng) if rendition % AS_RECORDED else pieces[index]
+        vectors.append(encoder(mel_powers(heard)))
+    return {
+        key: Embedding(model, np.mean([each[key] for each in vectors], axis=0), len(pieces))
+        for key, model in encoder.models.items()
+    }
+
+
+def _merged(old: Embedding | None, new: Embedding) -> Embedding:
     if old is None or old.model != new.model:
         return new
     count = old.segments + new.segments
-    return Aspect(new.model, (old.segments * old.mean + new.segments * new.mean) / count, count)
+    return Embedding(new.model, (old.segments * old.mean + new.segments * new.mean) / count, count)

@@ -6,12 +6,15 @@ from mpt_ros.cues import RATE
 from mpt_ros.geometry.pose import Array
 from mpt_ros.models.speech import WINDOW
 
-SEGMENT = 2 * RATE
-MOSTLY = 0.4  # the share of a segment that must be speech
+SEGMENT = 2 * RATE  # samples
+LEAST_SPEECH = 0.4  # the share of a segment that must be speech
 
 
-def segments(samples: Array, speech: Array, hop: int = SEGMENT, least: float = MOSTLY) -> list[Array]:
-    starts = range(0, max(len(samples) - SEGMENT, 0) + 1, hop)
-    return [
-        samples[at : at + SEGMENT] for at in starts if speech[at // WINDOW : (at + SEGMENT) // WINDOW].mean() >= least
-    ]
+def segments(samples: Array, is_speech: Array, hop: int = SEGMENT, least: float = LEAST_SPEECH) -> list[Array]:
+    """`is_speech` has a value for each of the speech detector's windows."""
+    found = []
+    for start in range(0, max(len(samples) - SEGMENT, 0) + 1, hop):
+        end = start + SEGMENT
+        if is_speech[start // WINDOW : end // WINDOW].mean() >= least:
+            found.append(samples[start:end])
+    return found

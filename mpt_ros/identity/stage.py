@@ -4,53 +4,66 @@ from __future__ import annotations
 
 import logging
 from collections import deque
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
-from mpt_ros.cues import BLOCK, BLOCK_TIME, RATE, SECOND, People, Person, Sound, VoiceScores
+from mpt_ros.cues import BLOCK, BLOCK_TIME, RATE, SECOND, People, Person, Sound, Value, VoiceScores
 from mpt_ros.geometry.pose import Array
 from mpt_ros.identity.beam import Beam
+from mpt_ros.identity.capture import Capture
 from mpt_ros.identity.gallery import Gallery
 from mpt_ros.identity.segments import SEGMENT
 from mpt_ros.identity.store import Store
 from mpt_ros.settings import Settings
 
 log = logging.getLogger(__name__)
-LAG = 5  # blocks that sound waits, as the floor only moves once a new talker has begun
-EVERY = 12  # blocks of a turn's speech between scores
-PLAIN = 2.0  # a turn's first score is of so little speech that it only counts above this log ratio
-SPEAKING, ALSO_SPEAKING = 0.4, 0.8
-
-
-@dataclass(eq=False)
-class Capture:
-    """One track's speech, collected for an enrolment. It only ever lives in memory."""
-
-    track: int
-    wanted: float  # s
-    blocks: list[Array] = field(default_factory=list)
-
-    @property
-    def progress(self) -> float:
-        return min(1.0, len(self.blocks) * BLOCK / RATE / self.wanted)
+DELAY = 5  # blocks that sound waits, as the floor only moves once a new talker has begun
+SCORE_EVERY = 12  # blocks of a turn's speech
+LEAST_FIRST_SCORE = 2.0  # a turn's first score is of so little speech that it only counts above this log ratio
+SPEAKS_ABOVE = 0.4  # the probability of speaking at which the floor-holder's sound is used
+OVERLAPS_ABOVE = 0.8  # and at which someone else's spoils it
+STALE = SECOND  # people who are so far from a sound's time can't steer it
 
 
 class _Turn:
+    """The latest segment of one track's beamformed speech."""
+
     def __init__(self, track: int, speed_of_sound: float) -> None:
-        self.track, self.beam, self.unscored = track, Beam(speed_of_sound), 0
-        self.blocks: deque[tuple[int, Array]] = deque(maxlen=SEGMENT // BLOCK)
+        self.track = track
+        self._beam = Beam(speed_of_sound)
+        self._stamps: deque[int] = deque(maxlen=SEGMENT // BLOCK)
+        self._blocks: deque[Array] = deque(maxlen=SEGMENT // BLOCK)
+        self._unscored = 0  # blocks
+
+    def add(self, sound: Sound, mouth: Array) -> Array:
+        """Return the beamformed block."""
+        self._stamps.append(sound.stamp)
+        self._blocks.append(self._beam.toward(sound, mouth))
+        self._unscored += 1
+        return self._blocks[-1]
+
+    def score(self, gallery: Gallery) -> VoiceScores | None:
+        """Return the segment's scores, when they are due."""
+        if self._unscored % SCORE_EVERY:
+            return None
+        ratios = gallery.log_ratios([np.concatenate(self._blocks)])
+        if len(self._blocks) == SCORE_EVERY and ratios.max() < LEAST_FIRST_SCORE:
+            return None
+        weight = min(1.0, self._unscored * BLOCK / SEGMENT)
+        self._unscored = 0
+        return VoiceScores(self.track, self._stamps[0] - BLOCK_TIME, self._stamps[-1], gallery.names, ratios, weight)
 
 
 class SpeakerId:
     def __init__(self, settings: Settings) -> None:
-        self.people: People | None = None
-        self.capture: Capture | None = None
-        self.faults: list[str] = []
+        self.people: People | None = None  # the newest
+        self.faults: list[str] = []  # of the voiceprints' files
         self._settings = settings
-        self._waiting: deque[Sound] = deque(maxlen=LAG)
+        self._waiting: deque[Sound] = deque(maxlen=DELAY)
         self._turn: _Turn | None = None
+        self._capture: Capture | None = None
         self.reload()
 
     def reload(self) -> None:
@@ -59,40 +72,52 @@ class SpeakerId:
         prints, faults = Store(Path(voices.folder)).load() if voices.folder else ([], [])
         for fault in sorted(set(faults) - set(self.faults)):
             log.warning("%s", fault)
-        self.faults, self._gallery, self._announced = faults, Gallery(prints, voices) if prints else None, False
+        self.faults = faults
+        self._gallery = Gallery(prints, voices) if prints else None
+        self._has_announced = False
 
-    def steer(self, people: People) -> VoiceScores | None:
+    def record(self, capture: Capture | None) -> None:
+        """Give a capture its person's speech from now on. None stops that."""
+        self._capture = capture
+
+    def is_recording(self, capture: Capture) -> bool:
+        return self._capture is capture
+
+    def process(self, value: Value) -> Iterator[VoiceScores]:
+        if isinstance(value, People):
+            yield from self._steer(value)
+        elif isinstance(value, Sound):
+            yield from self._hear(value)
+
+    def _steer(self, people: People) -> Iterator[VoiceScores]:
         self.people = people
-        if self._announced:
-            return None
-        self._announced, names = True, self._gallery.names if self._gallery else ()
-        return VoiceScores(0, people.stamp, people.stamp, names, np.zeros(len(names)), 0.0)
+        if self._capture is not None:
+            self._capture.follow(people)
+        if not self._has_announced:
+            self._has_announced = True
+            names = self._gallery.names if self._gallery else ()
+            yield VoiceScores(0, people.stamp, people.stamp, names, np.zeros(len(names)), 0.0)
 
-    def hear(self, sound: Sound) -> VoiceScores | None:
-        self._waiting.append(sound)
-        sound, talker = self._waiting[0], self._sole_talker(sound.stamp)
-        if talker is None or len(self._waiting) < LAG or not sound.alive.any() or not (self._gallery or self.capture):
-            return None
+    def _hear(self, newest: Sound) -> Iterator[VoiceScores]:
+        self._waiting.append(newest)
+        sound = self._waiting[0]
+        talker = self._sole_talker(newest.stamp)
+        is_wanted = self._gallery is not None or self._capture is not None
+        if talker is None or not is_wanted or len(self._waiting) < DELAY or not sound.alive.any():
+            return
         if self._turn is None or self._turn.track != talker.id:
             self._turn = _Turn(talker.id, self._settings.stgcf.speed_of_sound)
-        turn = self._turn
-        block = turn.beam.toward(sound, talker.position - talker.velocity * LAG * BLOCK / RATE)
-        if self.capture and self.capture.track == talker.id and self.capture.progress < 1:
-            self.capture.blocks.append(block)
-        turn.blocks.append((sound.stamp, block))
-        turn.unscored += 1
-        if self._gallery is None or turn.unscored % EVERY:
-            return None
-        stamps, blocks = zip(*turn.blocks, strict=True)
-        ratios = self._gallery.log_ratios([np.concatenate(blocks)])
-        if len(blocks) == EVERY and ratios.max() < PLAIN:
-            return None
-        weight, turn.unscored = min(1.0, turn.unscored * BLOCK / SEGMENT), 0
-        return VoiceScores(talker.id, stamps[0] - BLOCK_TIME, stamps[-1], self._gallery.names, ratios, weight)
+        block = self._turn.add(sound, talker.position - talker.velocity * DELAY * BLOCK / RATE)
+        if self._capture is not None:
+            self._capture.offer(talker, block)
+        if self._gallery is not None and (scores := self._turn.score(self._gallery)):
+            yield scores
 
     def _sole_talker(self, stamp: int) -> Person | None:
-        people = self.people
-        if people is None or abs(stamp - people.stamp) > SECOND or (speaker := people.speaker) is None:
+        if self.people is None or abs(stamp - self.people.stamp) > STALE:
             return None
-        others = (person.speaking for person in people.people if person is not speaker)
-        return speaker if speaker.speaking > SPEAKING and max(others, default=0) < ALSO_SPEAKING else None
+        speaker = self.people.speaker
+        if speaker is None or speaker.speaking <= SPEAKS_ABOVE:
+            return None
+        others = (person for person in self.people.people if person is not speaker)
+        return None if any(other.speaking >= OVERLAPS_ABOVE for other in others) else speaker

@@ -18,9 +18,10 @@ import numpy as np
 from mpt_ros.errors import InputError
 from mpt_ros.files import PARTIAL, staged
 from mpt_ros.identity.mixture import Mixture
-from mpt_ros.identity.voiceprint import Aspect, Voiceprint, clean_name
+from mpt_ros.identity.voiceprint import Embedding, Voiceprint, clean_name
 
-FORMAT, SUFFIX = 1, ".voiceprint"
+FORMAT = 1
+SUFFIX = ".voiceprint"
 MAX_VOICES = 500
 
 
@@ -68,7 +69,8 @@ class Store:
     def update(self, name: str, change: Callable[[Voiceprint | None], Voiceprint]) -> Voiceprint:
         """Replace a name's voiceprint by what `change` makes of it, or of None."""
         with self._locked():
-            path, prints = self._path(name), self.load()[0]
+            path = self._path(name)
+            prints, _ = self.load()
             old = read(path) if path.exists() else next((each for each in prints if each.name == name), None)
             if old is None and len(prints) >= MAX_VOICES:
                 raise InputError(f"{self.folder} holds {MAX_VOICES} voices, which is the limit. Forget some first.")
@@ -96,10 +98,10 @@ def _name_in(path: Path) -> str | None:
 
 
 def write(path: Path, voice: Voiceprint) -> None:
-    """A NumPy archive of plain arrays, with a JSON header as bytes."""
-    aspects = {key: {"model": aspect.model, "segments": aspect.segments} for key, aspect in voice.aspects.items()}
-    header = json.dumps({"format": FORMAT, "name": voice.name, "seconds": voice.seconds, "aspects": aspects})
-    arrays: dict[str, Any] = {f"aspect.{key}": aspect.mean.astype(np.float32) for key, aspect in voice.aspects.items()}
+    """Write a NumPy archive of plain arrays, with a JSON header as bytes. The format calls an embedding an aspect."""
+    described = {key: {"model": each.model, "segments": each.segments} for key, each in voice.embeddings.items()}
+    header = json.dumps({"format": FORMAT, "name": voice.name, "seconds": voice.seconds, "aspects": described})
+    arrays: dict[str, Any] = {f"aspect.{key}": each.mean.astype(np.float32) for key, each in voice.embeddings.items()}
     arrays |= {f"paper.{key}": value for key, value in vars(voice.paper).items()}
     with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         np.savez(file, header=np.frombuffer(header.encode(), np.uint8), **arrays)
@@ -113,9 +115,12 @@ def read(path: Path) -> Voiceprint:
                 raise InputError(
                     f"{path} has format {header['format']}, and this version reads {FORMAT}. Upgrade mpt_ros."
                 )
-            aspects = {k: Aspect(a["model"], file[f"aspect.{k}"], a["segments"]) for k, a in header["aspects"].items()}
-            paper = Mixture(*(file[f"paper.{key}"] for key in ("weights", "means", "variances")))
-            return Voiceprint(header["name"], float(header["seconds"]), aspects, paper)
+            embeddings = {
+                key: Embedding(described["model"], file[f"aspect.{key}"], described["segments"])
+                for key, described in header["aspects"].items()
+            }
+            paper = Mixture(file["paper.weights"], file["paper.means"], file["paper.variances"])
+            return Voiceprint(header["name"], float(header["seconds"]), embeddings, paper)
     except PermissionError as error:
         raise InputError(f"{path} belongs to another user. Run as that user, or change its owner.") from error
     except (OSError, EOFError, KeyError, TypeError, ValueError, NotImplementedError, zipfile.BadZipFile) as error:

@@ -14,7 +14,9 @@ LONGEST_NAME = 64
 
 
 @dataclass(frozen=True, eq=False)
-class Aspect:
+class Embedding:
+    """The mean of one kind of vector over the segments of a person's speech."""
+
     model: str  # what made the vectors
     mean: Array
     segments: int
@@ -24,13 +26,14 @@ class Aspect:
 class Voiceprint:
     name: str
     seconds: float  # of speech
-    aspects: Mapping[str, Aspect]
+    embeddings: Mapping[str, Embedding]
     paper: Mixture  # D'Arca et al.'s model
 
 
 def clean_name(name: str) -> str:
     """One spelling for a name however it was typed. A name is only ever text: never a path or a formula."""
     cleaned = " ".join(unicodedata.normalize("NFC", name).split())
-    if not 0 < len(cleaned) <= LONGEST_NAME or any(unicodedata.category(letter) in ("Cc", "Cs") for letter in cleaned):
+    is_printable = all(unicodedata.category(letter) not in ("Cc", "Cs") for letter in cleaned)
+    if not (0 < len(cleaned) <= LONGEST_NAME and is_printable):
         raise InputError(f"{name[:80]!r} can't be a name. Give 1 to {LONGEST_NAME} printable characters.")
     return cleaned

@@ -10,7 +10,8 @@ from pathlib import Path
 from mpt_ros.cues import BLOCK_TIME, MILLISECOND, SECOND, People
 from mpt_ros.files import staged
 
-PAUSE, SHORTEST = 500 * MILLISECOND, 200 * MILLISECOND
+PAUSE = 500 * MILLISECOND  # that doesn't end a turn
+SHORTEST = 200 * MILLISECOND  # of a turn
 
 
 @dataclass
@@ -33,7 +34,7 @@ class Turns:
     def add(self, people: People) -> None:
         self._origin = people.stamp if self._origin is None else min(self._origin, people.stamp)
         for person in people.people:
-            if person.speaking >= 0.5:
+            if person.is_speaking:
                 turn = self._latest.get(person.id)
                 if turn is None or not 0 <= people.stamp - turn.end + BLOCK_TIME <= 2 * BLOCK_TIME:
                     turn = self._latest[person.id] = _Turn(person.id, people.stamp, people.stamp)

@@ -35,7 +35,6 @@ class Sensors:
     def __init__(self, settings: Settings, image_topic: str = "") -> None:
         self.problems: dict[str, str] = {}  # by subject, for as long as each lasts
         self.delivered: Counter[str] = Counter()
-        self.image_size: tuple[int, int] | None = None  # as the driver last sent it
         self.frames = Frames(settings)
         self._settings = settings
         self._rectified = "image_rect" in image_topic
@@ -206,7 +205,6 @@ class Sensors:
         if shrink < 1:
             camera = camera.resized(round(width * shrink), round(height * shrink))
             image = _shrunk(image, camera.width, camera.height)
-        self.image_size = width, height
         return Picture(stamp, frame, image, View(camera, pose), (width, height), self._depth(stamp))
 
     def _depth(self, stamp: int) -> Array | None:

@@ -11,8 +11,8 @@ from mpt_ros.cues import People, Picture, VisualCues
 from mpt_ros.geometry.pose import Array
 from mpt_ros.io.stamps import seconds_text
 
-COLUMNS = ("t", "track", "x", "y", "z", "u", "v", "speaking", "name", "cxx", "cxy", "cxz", "cyy", "cyz", "czz")
-LIFT = 0.001
+COVARIANCE = ("cxx", "cxy", "cxz", "cyy", "cyz", "czz")
+COLUMNS = ("t", "track", "x", "y", "z", "u", "v", "speaking", "name", *COVARIANCE, "has_floor", "person")
 UPPER = np.triu_indices(3)
 
 
@@ -23,8 +23,7 @@ class TracksWriter:
 
     def write(self, people: People, sight: Picture | VisualCues | None) -> None:
         """`sight` gives the camera for the pixel columns."""
-        speaking = [min(person.speaking, 1 - LIFT) for person in people.people]
-        for person, own in zip(people.people, speaking, strict=True):
+        for person in people.people:
             pixel = _source_pixel(person.position, sight) if sight else None
             self._rows.writerow(
                 [
@@ -32,9 +31,11 @@ class TracksWriter:
                     person.id,
                     *(f"{value:.4f}" for value in person.position),
                     *(("", "") if pixel is None else (f"{value:.2f}" for value in pixel)),
-                    f"{max(speaking) + LIFT if person.has_floor else own:.4f}",
+                    f"{person.speaking:.4f}",
                     as_text(person.name),
                     *(f"{value:.6g}" for value in person.covariance[UPPER]),
+                    int(person.has_floor),
+                    person.person_id,
                 ]
             )
 

@@ -2,80 +2,101 @@
 
 from __future__ import annotations
 
-import itertools
 import logging
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import NamedTuple, TypeVar
 
-from mpt_ros.cues import SECOND, Stamped
-from mpt_ros.pipeline.stages import STAGES, Stage
+from mpt_ros.cues import SECOND, Stamped, Step, Value
+from mpt_ros.pipeline.stages import STAGES, StageSpec
 from mpt_ros.pipeline.synchroniser import Synchroniser
 from mpt_ros.settings import Settings
+from mpt_ros.stage import Ids, Stage
 
 log = logging.getLogger(__name__)
-BACK, FORWARD = SECOND, 60 * SECOND  # a port's stamps that move further than this have jumped
+JUMP_BACK = SECOND  # a stamp so far before its port's last one is a jump in time
+JUMP_FORWARD = 60 * SECOND  # and so is one so far after every port's last
+
+SomeStage = TypeVar("SomeStage", bound=Stage)
+
+
+class _Latest(NamedTuple):
+    stamp: int
+    frame: str
+    format: object
 
 
 class _Hosted:
-    """A stage, which is built anew when time jumps or a format changes. Its ids go on counting."""
+    """A stage, which is built anew when time jumps or a format changes."""
 
-    def __init__(self, stage: Stage, settings: Settings) -> None:
-        self.stage, self._settings, self._ids = stage, settings, itertools.count(1)
+    def __init__(self, spec: StageSpec, settings: Settings) -> None:
+        self.spec = spec
+        self._settings = settings
+        self._ids = Ids()
         self._rebuild()
 
     def _rebuild(self) -> None:
-        self.instance = self.stage.build(self._settings, self._ids)
-        self._synchroniser = Synchroniser(self.stage.stepped) if self.stage.stepped else None
-        self._seen: dict[type, tuple[int, object]] = {}
-        self._frame: str | None = None
+        self.stage = self.spec.build(self._settings, self._ids)
+        self._synchroniser = Synchroniser(self.spec.stepped)
+        self._latest: dict[type[Stamped], _Latest] = {}
 
-    def take(self, value: Any) -> Iterator[Any]:
+    def take(self, value: Value) -> Iterator[Value]:
         if isinstance(value, Stamped):
-            self._check_continuity(value)
-        if type(value) in self.stage.direct:
-            result = getattr(self.instance, self.stage.direct[type(value)])(value)
-            if result is not None:
-                yield result
-        elif self._synchroniser is not None:
-            yield from map(self.instance.step, self._synchroniser.push(value))
+            if reason := self._discontinuity(value):
+                log.info("%s starts afresh: %s.", self.spec.name, reason)
+                self._rebuild()
+            self._latest[type(value)] = _Latest(value.stamp, value.frame, value.format)
+        if isinstance(value, self.spec.stepped):
+            yield from self._process(self._synchroniser.push(value))
+        else:
+            yield from self.stage.process(value)
 
-    def flush(self) -> Iterator[Any]:
-        if self._synchroniser is not None:
-            yield from map(self.instance.step, self._synchroniser.flush())
+    def flush(self) -> Iterator[Value]:
+        return self._process(self._synchroniser.flush())
 
-    def _check_continuity(self, value: Stamped) -> None:
-        stamp, form = self._seen.get(type(value), (value.stamp, value.format))
-        newest = max((seen for seen, _ in self._seen.values()), default=value.stamp)
-        jumped = not stamp - BACK <= value.stamp <= newest + FORWARD
-        if jumped or form != value.format or self._frame not in (None, value.frame):
-            log.info("%s starts afresh: %s.", self.stage.name, "time jumped" if jumped else "its input changed")
-            self._rebuild()
-        self._seen[type(value)], self._frame = (value.stamp, value.format), value.frame
+    def _process(self, steps: Iterable[Step]) -> Iterator[Value]:
+        for step in steps:
+            yield from self.stage.process(step)
+
+    def _discontinuity(self, value: Stamped) -> str:
+        """Return why the stage can't carry on with this value, or nothing if it can."""
+        if not self._latest:
+            return ""
+        own = self._latest.get(type(value))
+        newest = max(latest.stamp for latest in self._latest.values())
+        if value.stamp > newest + JUMP_FORWARD or (own and value.stamp < own.stamp - JUMP_BACK):
+            return "time jumped"
+        if any(latest.frame != value.frame for latest in self._latest.values()):
+            return "the fixed frame changed"
+        if own and own.format != value.format:
+            return "its input changed"
+        return ""
 
 
 class Graph:
-    def __init__(self, settings: Settings, stages: Iterable[Stage] = STAGES.values()) -> None:
-        self._hosted = [_Hosted(stage, settings) for stage in stages]
-        self.outputs = {port for hosted in self._hosted for port in hosted.stage.outputs}
-        self.inputs = {port for hosted in self._hosted for port in hosted.stage.inputs} - self.outputs
+    """`outputs` are the ports that its stages fill, and `inputs` those that must be filled from outside."""
 
-    def instance(self, name: str) -> Any:
-        """The object that runs a stage now."""
-        return next(hosted.instance for hosted in self._hosted if hosted.stage.name == name)
+    def __init__(self, settings: Settings, specs: Iterable[StageSpec] = STAGES.values()) -> None:
+        self._hosted = [_Hosted(spec, settings) for spec in specs]
+        self.outputs = {port for hosted in self._hosted for port in hosted.spec.outputs}
+        self.inputs = {port for hosted in self._hosted for port in hosted.spec.inputs} - self.outputs
 
-    def push(self, value: Any) -> Iterator[Any]:
+    def stage(self, kind: type[SomeStage]) -> SomeStage:
+        """Return the stage of that class that runs now. Don't keep it, as it may be built anew."""
+        return next(hosted.stage for hosted in self._hosted if isinstance(hosted.stage, kind))
+
+    def push(self, value: Value) -> Iterator[Value]:
         """Give a value to the stages that take it. Yield all that they make, and all that is made of that."""
         for hosted in self._hosted:
-            if type(value) in hosted.stage.inputs:
+            if isinstance(value, hosted.spec.inputs):
                 yield from self._spread(hosted.take(value))
 
-    def run(self, values: Iterable[Any]) -> Iterator[Any]:
+    def run(self, values: Iterable[Value]) -> Iterator[Value]:
         """Push a whole recording. Yield its values, each followed by what was made of it."""
         yield from self._spread(values)
         for hosted in self._hosted:
             yield from self._spread(hosted.flush())
 
-    def _spread(self, values: Iterable[Any]) -> Iterator[Any]:
+    def _spread(self, values: Iterable[Value]) -> Iterator[Value]:
         for value in values:
             yield value
             yield from self.push(value)

@@ -1,85 +1,97 @@
-"""The graph, declared once. A port is a type of `cues`, and a stage's code is imported when it is built."""
+"""The graph, declared once. A stage's code is imported when it is built, so a node loads only what it runs."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass
 
-from mpt_ros.cues import AcousticCues, FirstBox, Fusion, Look, People, Picture, Sound, Stamped, VisualCues, VoiceScores
+from mpt_ros.cues import (
+    AcousticCues,
+    FirstBox,
+    Fusion,
+    Look,
+    People,
+    Picture,
+    Sound,
+    Stamped,
+    Value,
+    VisualCues,
+    VoiceScores,
+)
 from mpt_ros.settings import Settings
+from mpt_ros.stage import Ids, Stage
 
 
 @dataclass(frozen=True)
-class Stage:
-    """`stepped` ports reach the stage's `step` through a synchroniser. `direct` ones name their own method."""
+class StageSpec:
+    """A stage's name and ports. `direct` values reach it as they come, and `stepped` ones together in a `Step`."""
 
     name: str
-    build: Callable[[Settings, Iterator[int]], Any]
-    outputs: tuple[type, ...]
+    build: Callable[[Settings, Ids], Stage]
+    direct: tuple[type[Value], ...] = ()
     stepped: tuple[type[Stamped], ...] = ()
-    direct: Mapping[type, str] = field(default_factory=dict)
+    outputs: tuple[type[Value], ...] = ()
 
     @property
-    def inputs(self) -> tuple[type, ...]:
+    def inputs(self) -> tuple[type[Value], ...]:
         return (*self.stepped, *self.direct)
 
 
-def _stgcf(settings: Settings, _: Iterator[int]) -> Any:
+def _stgcf(settings: Settings, _: Ids) -> Stage:
     from mpt_ros.audio.stage import Stgcf
 
     return Stgcf(settings)
 
 
-def _visual(settings: Settings, ids: Iterator[int]) -> Any:
+def _visual(settings: Settings, ids: Ids) -> Stage:
     from mpt_ros.vision.stage import Visual
 
     return Visual(settings, ids)
 
 
-def _attention(settings: Settings, _: Iterator[int]) -> Any:
+def _attention(settings: Settings, _: Ids) -> Stage:
     from mpt_ros.attention.stage import Attention
 
     return Attention(settings)
 
 
-def _tracker(settings: Settings, ids: Iterator[int]) -> Any:
+def _tracker(settings: Settings, ids: Ids) -> Stage:
     from mpt_ros.tracking.stage import Tracker
 
     return Tracker(settings, ids)
 
 
-def _speaker_id(settings: Settings, _: Iterator[int]) -> Any:
+def _speaker_id(settings: Settings, _: Ids) -> Stage:
     from mpt_ros.identity.stage import SpeakerId
 
     return SpeakerId(settings)
 
 
-def _gaze(settings: Settings, _: Iterator[int]) -> Any:
+def _gaze(settings: Settings, _: Ids) -> Stage:
     from mpt_ros.gaze.stage import Gaze
 
     return Gaze(settings.gaze)
 
 
 STAGES = {
-    stage.name: stage
-    for stage in (
-        Stage("stgcf", _stgcf, (AcousticCues,), direct={Sound: "hear"}),
-        Stage("visual", _visual, (VisualCues,), direct={Picture: "see", FirstBox: "start"}),
-        Stage("attention", _attention, (Fusion,), stepped=(AcousticCues, VisualCues)),
-        Stage(
+    spec.name: spec
+    for spec in (
+        StageSpec("stgcf", _stgcf, direct=(Sound,), outputs=(AcousticCues,)),
+        StageSpec("visual", _visual, direct=(Picture, FirstBox), outputs=(VisualCues,)),
+        StageSpec("attention", _attention, stepped=(AcousticCues, VisualCues), outputs=(Fusion,)),
+        StageSpec(
             "tracker",
             _tracker,
-            (People,),
+            direct=(VoiceScores,),
             stepped=(AcousticCues, VisualCues, Fusion),
-            direct={VoiceScores: "recognise"},
+            outputs=(People,),
         ),
-        Stage("speaker_id", _speaker_id, (VoiceScores,), direct={Sound: "hear", People: "steer"}),
-        Stage("gaze", _gaze, (Look,), direct={People: "choose"}),
+        StageSpec("speaker_id", _speaker_id, direct=(Sound, People), outputs=(VoiceScores,)),
+        StageSpec("gaze", _gaze, direct=(People,), outputs=(Look,)),
     )
 }
 
 
-def select(*names: str) -> list[Stage]:
-    """Those stages, in the graph's order."""
-    return [stage for stage in STAGES.values() if stage.name in names]
+def select(*names: str) -> list[StageSpec]:
+    """Return those stages, in the graph's order."""
+    return [spec for spec in STAGES.values() if spec.name in names]

@@ -5,26 +5,25 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterable, Iterator
 
-from mpt_ros.cues import BLOCK_TIME, MILLISECOND, AcousticCues, Stamped, Step, VisualCues
+from mpt_ros.cues import MILLISECOND, Stamped, Step
 
-PATIENCE = 60 * MILLISECOND
-IMAGE_REACH = 25 * MILLISECOND  # a block of audio this near to an image makes no step of its own
-SHORTEST = 5 * MILLISECOND  # between steps
-MAX_QUEUED = 64
+PATIENCE = 60 * MILLISECOND  # how far one port may run ahead of a step that waits for another
+SHORTEST_STEP = 5 * MILLISECOND
+MAX_QUEUED = 64  # values of each port
 
 
 class Synchroniser:
-    """Steps at each image, and at each block of audio that has no image near it.
+    """Makes a step at each cue, unless another's step lies within that cue's `slack`.
 
-    A step is released once every live input has passed it, or once any is PATIENCE beyond it. An input that
-    misses that isn't waited for until it catches up, and its values join the first step after they arrive.
+    A step is released once every live port has passed it, or once any is PATIENCE beyond it. A port that misses
+    that isn't waited for until it catches up, and its values join the first step after they arrive.
     """
 
     def __init__(self, ports: Iterable[type[Stamped]]) -> None:
         self._queues: dict[type[Stamped], deque[Stamped]] = {port: deque(maxlen=MAX_QUEUED) for port in ports}
         self._newest: dict[type[Stamped], int] = {}
         self._live: set[type[Stamped]] = set()
-        self._last: int | None = None
+        self._last_step: int | None = None
 
     def push(self, value: Stamped) -> Iterator[Step]:
         port = type(value)
@@ -35,7 +34,7 @@ class Synchroniser:
         front = max(self._newest.values())
         if front - value.stamp < PATIENCE:
             self._live.add(port)
-        while (due := self._next()) is not None:
+        while (due := self._due()) is not None:
             behind = {port for port in self._live if not self._has_passed(port, due)}
             if behind and front - due.stamp < PATIENCE:
                 return
@@ -44,28 +43,27 @@ class Synchroniser:
 
     def flush(self) -> Iterator[Step]:
         """Release what is left, when no more will come."""
-        while (due := self._next()) is not None:
+        while (due := self._due()) is not None:
             yield self._release(due)
 
-    def _next(self) -> Stamped | None:
-        """The cue whose stamp is the next step's, if no nearer image comes."""
-        image, block = self._first(VisualCues, SHORTEST), self._first(AcousticCues, IMAGE_REACH)
-        if image is None or (block is not None and block.stamp + IMAGE_REACH < image.stamp):
-            return block
-        return image
+    def _due(self) -> Stamped | None:
+        """Return the cue whose slack runs out first. Its stamp is the next step's, unless a more urgent one comes."""
+        firsts = (next(filter(self._needs_a_step, queue), None) for queue in self._queues.values())
+        return min(filter(None, firsts), key=lambda cue: (cue.stamp + cue.slack, cue.slack), default=None)
 
-    def _first(self, port: type[Stamped], gap: int) -> Stamped | None:
-        return next((cue for cue in self._queues[port] if self._last is None or cue.stamp > self._last + gap), None)
+    def _needs_a_step(self, cue: Stamped) -> bool:
+        return self._last_step is None or cue.stamp > self._last_step + max(cue.slack, SHORTEST_STEP)
 
     def _has_passed(self, port: type[Stamped], due: Stamped) -> bool:
-        if port is AcousticCues:  # blocks are regular, so the next one's stamp is known before it comes
-            return self._newest[port] + BLOCK_TIME > due.stamp
-        if port is VisualCues and isinstance(due, AcousticCues):
-            return self._newest[port] > due.stamp + IMAGE_REACH
-        return self._newest[port] >= due.stamp
+        """Return whether the port has given all that could join that step, or take its place."""
+        newest = self._newest[port]
+        if port.slack < due.slack:
+            return newest + port.period + port.slack > due.stamp + due.slack
+        return newest >= due.stamp or newest + port.period > due.stamp
 
     def _release(self, due: Stamped) -> Step:
-        self._last, values = due.stamp, []
+        self._last_step = due.stamp
+        values = []
         for queue in self._queues.values():
             while queue and queue[0].stamp <= due.stamp:
                 values.append(queue.popleft())

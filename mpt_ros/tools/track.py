@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
 
-from mpt_ros.cues import SECOND, FirstBox, People, Picture, Stamped, VisualCues
+from mpt_ros.cues import SECOND, FirstBox, People, Picture, Stamped, Value, VisualCues
 from mpt_ros.drawing.overlay import SIZE, Overlay
 from mpt_ros.errors import InputError
 from mpt_ros.files import staged
@@ -19,8 +19,10 @@ from mpt_ros.io.video import open_video
 from mpt_ros.pipeline.graph import Graph
 from mpt_ros.settings import Settings
 
+KEPT_SIGHTS = 16  # as images may be ahead of the steps
 
-def run_bag(path: Path, settings: Settings, first_box: FirstBox | None = None) -> Iterator[Any]:
+
+def run_bag(path: Path, settings: Settings, first_box: FirstBox | None = None) -> Iterator[Value]:
     """Yield every value of the graph as it is made: Sound, Picture, the cues and People."""
     with open_bag(path) as bag:
         inputs = read_recording(bag, settings)
@@ -32,7 +34,7 @@ def track(path: Path, settings: Settings | None = None) -> Iterator[People]:
     return (value for value in run_bag(path, settings or Settings()) if isinstance(value, People))
 
 
-def _with_box(inputs: Iterable[Stamped], box: FirstBox) -> Iterator[Any]:
+def _with_box(inputs: Iterable[Stamped], box: FirstBox) -> Iterator[Value]:
     waiting = True
     for value in inputs:
         if waiting and isinstance(value, Picture):
@@ -44,25 +46,34 @@ def _with_box(inputs: Iterable[Stamped], box: FirstBox) -> Iterator[Any]:
         raise InputError("A first box needs images, and the bag has none. Leave out --init-box.")
 
 
-def write_tracks(values: Iterable[Any], out: Path, video: Path | None = None, rttm: Path | None = None) -> None:
+def write_tracks(values: Iterable[Value], out: Path, video: Path | None = None, rttm: Path | None = None) -> None:
     """Write the outputs whole, or not at all."""
     with ExitStack() as stack:
-        rows = TracksWriter(
-            stack.enter_context(stack.enter_context(staged(out)).open("w", encoding="utf-8", newline=""))
-        )
-        film, overlay = stack.enter_context(open_video(video, SIZE)) if video else None, Overlay()
-        sights: list[VisualCues] = []
-        steps, turns = 0, stack.enter_context(open_rttm(rttm)) if rttm else None
+        draft = stack.enter_context(staged(out))
+        rows = TracksWriter(stack.enter_context(draft.open("w", encoding="utf-8", newline="")))
+        film = stack.enter_context(open_video(video, SIZE)) if video else None
+        turns = stack.enter_context(open_rttm(rttm)) if rttm else None
+        overlay = Overlay()
+        sights: deque[VisualCues] = deque(maxlen=KEPT_SIGHTS)
+        has_steps = False
         for value in values:
+            image = overlay.take(value) if film else None
             if isinstance(value, VisualCues):
-                sights = [*sights[-15:], value]
+                sights.append(value)
             elif isinstance(value, People):
-                steps += 1
+                has_steps = True
+                rows.write(value, _sight_at(value, sights))
                 if turns:
                     turns.add(value)
-                usable = (s for s in reversed(sights) if 0 <= value.stamp - s.stamp < SECOND and s.frame == value.frame)
-                rows.write(value, next(usable, None))
-            if film and (image := overlay.take(value)) is not None:
-                film.write(value.stamp, image)
-        if not steps:
+                if film and image is not None:
+                    film.write(value.stamp, image)
+        if not has_steps:
             raise InputError("The recording is too short to track. Record at least a second.")
+
+
+def _sight_at(people: People, sights: deque[VisualCues]) -> VisualCues | None:
+    """Return the newest image's cues of the second up to a step."""
+    for sight in reversed(sights):
+        if 0 <= people.stamp - sight.stamp < SECOND and sight.frame == people.frame:
+            return sight
+    return None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from itertools import combinations
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from mpt_ros.geometry.camera import View
 from mpt_ros.geometry.pose import Array, lengths
 from mpt_ros.settings import Settings
+from mpt_ros.stage import Ids
 from mpt_ros.tracking.conversation import Conversation
 from mpt_ros.tracking.prior import Prior
 from mpt_ros.tracking.sight import Sighting
@@ -30,7 +30,7 @@ SAME_PLACE, SAME_SQUARED, MERGE_TIME = 0.3, 3.0, 0.5  # m, squared standard devi
 
 
 class Population:
-    def __init__(self, settings: Settings, frame: str, ids: Iterator[int], conversation: Conversation) -> None:
+    def __init__(self, settings: Settings, frame: str, ids: Ids, conversation: Conversation) -> None:
         self.tracks: list[Track] = []
         self.rng = np.random.default_rng(settings.seed)
         self._settings, self._ids, self._conversation = settings, ids, conversation
@@ -82,7 +82,7 @@ class Population:
 
     def confirm(self, track: Track) -> None:
         if not track.id and sum(bool(other.id) for other in self.tracks) < self._settings.max_people:
-            track.id = next(self._ids)
+            track.id = self._ids.issue("track")
 
     def review(self, seconds: float) -> None:
         self._merge(seconds)

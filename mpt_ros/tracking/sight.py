@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mpt_ros.cues import EQUAL_WEIGHT, Tracklet, Trust, VisualCues
+from mpt_ros.cues import EQUAL_WEIGHT, AttentionWeights, Tracklet, VisualCues
 from mpt_ros.geometry.pose import Array, Pose, lengths, unit
 from mpt_ros.tracking.particles import FACE_HEIGHT, FACE_SPREAD, Particles
 from mpt_ros.tracking.polar import Polar
@@ -87,7 +87,7 @@ class Sighting:
         particles.weigh(self.sight_trust * log_likelihood)
 
 
-def sightings(sight: VisualCues, trusts: dict[int, Trust], fused_now: bool, age: float) -> list[Sighting]:
+def sightings(sight: VisualCues, trusts: dict[int, AttentionWeights], fused_now: bool, age: float) -> list[Sighting]:
     """`fused_now` says that the trusts' peaks are of this image."""
     found = []
     for tracklet in sight.tracklets:

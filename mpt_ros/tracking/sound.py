@@ -50,9 +50,9 @@ class Hearing:
         self.direction = unit(peak.position - self.origin)
         self.distance = USUAL_RANGE if self.is_compact else float(lengths(peak.position - self.origin))
         self._axes = cues.array.axes @ cues.pose.rotation.T
-        self._best = peak.coherence
+        self._best, self._table = peak.coherence, peak.table
         # More bins and pairs sharpen the likelihood, but only as their root, since echoes mislead them alike.
-        self._sharpness = cues.speech * min(SHARPEST, SHARPNESS * np.sqrt(cues.bins * len(cues.array.spacings)))
+        self._sharpness = cues.speech * min(SHARPEST, SHARPNESS * np.sqrt(peak.bins * len(cues.array.spacings)))
         self._bearing = bearing_covariance(cues.array, cues.pose, self.direction)
         self.chance = CLUTTER + float(self.likelihood(self.origin + USUAL_RANGE * _AROUND).mean())
 
@@ -63,7 +63,13 @@ class Hearing:
         """
         if self.is_compact:
             points = self.origin + USUAL_RANGE * self._levelled(unit(points - self.origin), known)
-        return np.exp(np.minimum(self._sharpness * (self.cues.coherence(points) - self._best), 3.0))
+        return np.exp(
+            np.minimum(
+                self._sharpness
+                * (self.cues.array.coherence(self._table, self.cues.pose.to_child(points)) - self._best),
+                3.0,
+            )
+        )
 
     def _levelled(self, directions: Array, like: Array | None) -> Array:
         """The directions, at the angle to the array's plane that the points `like` have, where that is small."""

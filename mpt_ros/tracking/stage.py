@@ -6,8 +6,21 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mpt_ros.cues import SECOND, SOUND_AGE, AcousticCues, Fusion, People, Person, Step, Trust, VisualCues, VoiceScores
+from mpt_ros.cues import (
+    SECOND,
+    SOUND_AGE,
+    AcousticCues,
+    AttentionWeights,
+    Fusion,
+    People,
+    Person,
+    Step,
+    Value,
+    VisualCues,
+    VoiceScores,
+)
 from mpt_ros.settings import Settings
+from mpt_ros.stage import Ids
 from mpt_ros.tracking.association import match_peak, match_sightings
 from mpt_ros.tracking.conversation import Conversation
 from mpt_ros.tracking.naming import weigh_voice
@@ -25,11 +38,17 @@ SHOWN_PARTICLES = 40
 
 
 class Tracker:
-    def __init__(self, settings: Settings, ids: Iterator[int]) -> None:
+    def __init__(self, settings: Settings, ids: Ids) -> None:
         self._settings, self._ids = settings, ids
         self._conversation = Conversation()
-        self._trusts: dict[int, Trust] = {}
+        self._trusts: dict[int, AttentionWeights] = {}
         self._stamp: int | None = None
+
+    def process(self, value: Value) -> Iterator[People]:
+        if isinstance(value, Step):
+            yield self.step(value)
+        elif isinstance(value, VoiceScores):
+            self.recognise(value)
 
     def step(self, step: Step) -> People:
         if self._stamp is None:
@@ -43,7 +62,7 @@ class Tracker:
         conversation.predict(population.tracks, seconds)
 
         sight, fusion = step.newest(VisualCues), step.newest(Fusion)
-        fresh = {trust.tracklet: trust for trust in fusion.trusts} if fusion else {}
+        fresh = {trust.tracklet: trust for trust in fusion.attention} if fusion else {}
         self._trusts = fresh or self._trusts
         if sight is not None and (age := (step.stamp - sight.stamp) / SECOND) < TOO_OLD:
             self._see(sightings(sight, self._trusts, bool(fresh), age))
@@ -51,8 +70,8 @@ class Tracker:
         for sound in step.every(AcousticCues):
             if (age := (step.stamp - sound.stamp + SOUND_AGE) / SECOND) < TOO_OLD:
                 conversation.note_speech(sound.speech)
-                if sound.peak is not None:
-                    self._hear(Hearing(sound, sound.peak, age))
+                if sound.peaks:
+                    self._hear(Hearing(sound, sound.peaks[0], age))
 
         population.review(seconds)
         conversation.resolve(population.tracks)
@@ -102,12 +121,13 @@ class Tracker:
         particles, conversation = track.particles, self._conversation
         return Person(
             track.id,
+            track.id,
+            track.name,
             track.position,
             particles.weights @ particles.velocities,
             track.covariance(),
             conversation.speaking(track),
             track is conversation.holder,
             track.is_seen,
-            track.name,
-            particles.positions[particles.draw(SHOWN_PARTICLES, 0.5)],
+            particles=particles.positions[particles.draw(SHOWN_PARTICLES, 0.5)],
         )

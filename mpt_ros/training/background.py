@@ -13,8 +13,8 @@ from mpt_ros.cues import RATE
 from mpt_ros.errors import InputError
 from mpt_ros.geometry.pose import Array
 from mpt_ros.identity.augment import across_a_room
-from mpt_ros.identity.encoder import EMBEDDING, MIXTURES, Encoder, Projection
-from mpt_ros.identity.features import cepstra, mel_powers
+from mpt_ros.identity.encoder import NEURAL, SUPERVECTORS, Encoder, Projection
+from mpt_ros.identity.features import mel_powers
 from mpt_ros.identity.mixture import Mixture
 from mpt_ros.identity.segments import SEGMENT, segments
 from mpt_ros.models.speech import speech_in
@@ -37,14 +37,14 @@ def train_background(recordings: Sequence[Array]) -> tuple[dict[str, Mixture], d
     ]
     mixtures = {
         name: Mixture.fit(
-            np.concatenate([cepstra(mels, count, levelling)[::14] for each in people for mels in each[::2]]), size
+            np.concatenate([kind.features(mels)[::14] for each in people for mels in each[::2]]), kind.components
         )
-        for name, (count, levelling, size) in MIXTURES.items()
+        for name, kind in SUPERVECTORS.items()
     }
     encoder = Encoder(mixtures)
     vectors = [[encoder(mels) for mels in each] for each in tqdm(people, "encoding", mininterval=2)]
     return mixtures, {
-        name: _projection([np.array([v[name] for v in each]) for each in vectors], float(name == EMBEDDING))
+        name: _projection([np.array([v[name] for v in each]) for each in vectors], float(name == NEURAL))
         for name in encoder.models
     }
 

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from mpt_ros.attention.fusion import Listener, stacked
-from mpt_ros.cues import Step, Tracklet, VisualCues
+from mpt_ros.cues import Step, Tracklet, Value, VisualCues
 from mpt_ros.geometry.pose import Array
 from mpt_ros.pipeline.graph import Graph
-from mpt_ros.pipeline.stages import Stage, select
+from mpt_ros.pipeline.stages import StageSpec, select
 from mpt_ros.settings import Settings
+from mpt_ros.stage import Ids
 from mpt_ros.training.labels import LABELS, SPAN
 
 STRIDE = 2  # neighbouring images are too alike for both to be worth keeping
@@ -34,7 +34,12 @@ class _Collector:
         self._listener, self._label, self._finished = Listener(settings.stgcf), LABELS[labels], finished
         self._open: dict[int, list[tuple[Array, Tracklet, Array]]] = defaultdict(list)
 
-    def step(self, step: Step) -> None:
+    def process(self, value: Value) -> Iterable[Value]:
+        if isinstance(value, Step):
+            self._keep(value)
+        return ()
+
+    def _keep(self, step: Step) -> None:
         acoustic, sight = self._listener.maps(step), step.newest(VisualCues)
         if sight is not None:
             for tracklet in sight.tracklets:
@@ -51,16 +56,16 @@ class _Collector:
                 self._finished.append(Examples((maps[::STRIDE] * 255 + 0.5).astype(np.uint8), labels[::STRIDE]))
 
 
-def collect(values: Iterable[Any], settings: Settings, labels: str) -> list[Examples]:
+def collect(values: Iterable[Value], settings: Settings, labels: str) -> list[Examples]:
     """One entry for each tracklet, or each part of a long one. `values` are a recording's inputs, or its cues."""
     finished: list[Examples] = []
     collectors: list[_Collector] = []
 
-    def build(settings: Settings, _: Iterator[int]) -> _Collector:
+    def build(settings: Settings, _: Ids) -> _Collector:
         collectors.append(_Collector(settings, labels, finished))
         return collectors[-1]
 
-    stages = [*select("stgcf", "visual"), Stage("collector", build, (), select("attention")[0].stepped)]
+    stages = [*select("stgcf", "visual"), StageSpec("collector", build, stepped=select("attention")[0].stepped)]
     for _ in Graph(settings, stages).run(values):
         pass
     for collector in collectors:

@@ -14,10 +14,11 @@ from mpt_ros.geometry.pose import Array
 from mpt_ros.models import catalogue, runtime
 from mpt_ros.vision.crops import crop
 
-SCALES = (1.0, 1.25)
+SCALES = (1.0, 1.25)  # of the two templates
 HEAD = 48  # px in the network's input
 SIDE = round(WINDOW_HEADS * HEAD) + 1  # odd, so that a feature lies on the window's centre
-MEAN, DEVIATION = np.array([[123.7, 116.3, 103.5], [58.4, 57.1, 57.4]], np.float32)  # ImageNet's, RGB
+IMAGENET_MEAN = np.array([123.7, 116.3, 103.5], np.float32)  # RGB
+IMAGENET_DEVIATION = np.array([58.4, 57.1, 57.4], np.float32)
 
 
 class Siamese:
@@ -38,29 +39,33 @@ class Siamese:
 
     def _features(self, image: Array, centre: Array, size: float) -> Array:
         window = cv2.dnn.blobFromImage(crop(image, centre, HEAD / size, SIDE), swapRB=True)
-        window = (window - MEAN[:, None, None]) / DEVIATION[:, None, None]
+        window = (window - IMAGENET_MEAN[:, None, None]) / IMAGENET_DEVIATION[:, None, None]
         features = self._model.run(None, {self._input: window})[0][0].transpose(1, 2, 0)
         return features - features.mean(axis=(0, 1))
 
     def _patches(self, features: Array) -> Array:
-        """Every template-sized patch, of unit length, as (n, n, values)."""
-        reach, cells = self._reach, self._cells
+        """Return every template-sized patch, of unit length, as (n, n, values)."""
+        reach = self._reach
+        cells = self._cells
         padded = np.zeros((cells + 2 * reach, cells + 2 * reach, features.shape[2]), np.float32)
         padded[reach:-reach, reach:-reach] = features
         patches = sliding_window_view(padded, (2 * reach + 1,) * 2, axis=(0, 1)).reshape(cells, cells, -1)
         return patches / np.sqrt(np.einsum("yxv,yxv->yx", patches, patches) + 1e-6)[..., None]
 
     def templates(self, image: Array, centre: Array, size: float) -> Array:
-        """The head as it is, and as it would look 1.25 times as large: (2, values)."""
+        """Return the head as it is, and as it would look 1.25 times as large: (2, values)."""
         middle = self._cells // 2
         return np.stack([self._patches(self._features(image, centre, size / s))[middle, middle] for s in SCALES])
 
     def respond(self, image: Array, centre: Array, size: float, templates: Array) -> Array:
-        """Each template's likeness over the window, as (2, RESPONSE_SIDE, RESPONSE_SIDE) within 0 to 1."""
+        """Return each template's correlation over the window, as (2, RESPONSE_SIDE, RESPONSE_SIDE) within 0 to 1."""
         coarse = self._patches(self._features(image, centre, size)) @ templates.T
         step = (self._cells - 1) / (RESPONSE_SIDE - 1)
         fine = cv2.warpAffine(
-            coarse, np.array([[step, 0, 0], [0, step, 0]]), (RESPONSE_SIDE, RESPONSE_SIDE),
-            flags=cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP, borderMode=cv2.BORDER_REPLICATE,
-        )  # fmt: skip
+            coarse,
+            np.array([[step, 0, 0], [0, step, 0]]),
+            (RESPONSE_SIDE, RESPONSE_SIDE),
+            flags=cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP,
+            borderMode=cv2.BORDER_REPLICATE,
+        )
         return fine.transpose(2, 0, 1).clip(0, 1)

@@ -7,62 +7,55 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mpt_ros.cues import MILLISECOND, SECOND, FirstBox, Picture, VisualCues
+from mpt_ros.cues import MILLISECOND, SECOND, FirstBox, Picture, Tracklet, Value, VisualCues
 from mpt_ros.geometry.camera import View
 from mpt_ros.settings import Settings
+from mpt_ros.stage import Ids
+from mpt_ros.vision.clothes import clothes_colour
 from mpt_ros.vision.faces import Face, FaceFinder, mouth_of_box
 from mpt_ros.vision.head import Head
 from mpt_ros.vision.siamese import Siamese
 
-SAME_HEAD = 0.5  # head heights between two centres
+SAME_HEAD = 0.5  # face heights between two centres
+STAMP_JITTER = 5 * MILLISECOND  # by which an image may come early and still be searched on time
 
 
 class Visual:
-    def __init__(self, settings: Settings, ids: Iterator[int]) -> None:
-        self._settings, self._ids = settings, ids
-        self._finder, self._siamese = FaceFinder(), Siamese(settings.visual.backbone)
+    def __init__(self, settings: Settings, ids: Ids) -> None:
+        self._settings = settings
+        self._ids = ids
+        self._finder = FaceFinder()
+        self._siamese = Siamese(settings.visual.backbone)
         self._heads: list[Head] = []
-        self._boxes: list[FirstBox] = []
-        self._view: View | None = None
+        self._boxes: list[FirstBox] = []  # which the next picture starts
+        self._last_view: View | None = None
         self._search_due = 0
 
-    def start(self, box: FirstBox) -> None:
-        self._boxes = [*self._boxes, box][-self._settings.max_people :]
+    def process(self, value: Value) -> Iterator[VisualCues]:
+        if isinstance(value, FirstBox):
+            self._boxes = [*self._boxes, value][-self._settings.max_people :]
+        elif isinstance(value, Picture):
+            yield self._see(value)
 
-    def see(self, picture: Picture) -> VisualCues:
-        camera = picture.view.camera
+    def _see(self, picture: Picture) -> VisualCues:
         for head in self._heads:
-            head.predict(picture, self._view or picture.view)
-        self._view = picture.view
-        self._heads = [head for head in self._heads if camera.contains(head.centre)]
+            head.predict(picture, self._last_view or picture.view)
+        self._last_view = picture.view
+        self._heads = [head for head in self._heads if picture.view.camera.contains(head.centre)]
 
-        faces = self._find_faces(picture)
-        faceless = list(self._heads)
-        pairs = [(head.distance(face), head, face) for head in self._heads for face in faces]
-        for distance, head, face in sorted(pairs, key=lambda pair: pair[0]):
-            if distance <= 1 and head in faceless and face in faces:
-                head.anchor(face, picture)
-                faceless.remove(head)
-                faces.remove(face)
-        for head in faceless:
-            head.follow(picture)
-
-        given = [Head(next(self._ids), _face_of(box, picture), picture, self._siamese, True) for box in self._boxes]
+        spare_faces = self._move_heads(picture, self._find_faces(picture))
+        given = [self._start(_face_of(box, picture), picture, given=True) for box in self._boxes]
         self._boxes = []
-        sure = [face for face in faces if face.score >= self._settings.visual.face_threshold]
-        room = max(0, self._settings.max_people - len(self._heads))
-        largest = sorted(sure, key=lambda face: -face.size)[:room]
-        found = [Head(next(self._ids), face, picture, self._siamese) for face in largest]
+        found = [self._start(face, picture) for face in self._worth_starting(spare_faces)]
         self._heads = _distinct([*given, *self._heads, *found])[: self._settings.max_people]
-        tracklets = tuple(head.tracklet(picture) for head in self._heads)
-        return VisualCues(picture.stamp, picture.frame, picture.view, picture.source_size, tracklets)
+        return VisualCues(picture.stamp, picture.frame, picture.view, picture.source_size, self._tracklets(picture))
 
     def _find_faces(self, picture: Picture) -> list[Face]:
-        """Around each head, and now and then everywhere. The closer look wins where both find a face."""
-        faces = self._finder.around(picture, [(head.centre, head.size) for head in self._heads])
+        """Search around each head, and now and then everywhere. The closer look wins where both find a face."""
+        faces = self._finder.around(picture, [head.face for head in self._heads])
         faces.sort(key=lambda face: -face.score)
         if picture.stamp >= self._search_due:
-            self._search_due = picture.stamp + round(SECOND / self._settings.visual.search_rate) - 5 * MILLISECOND
+            self._search_due = picture.stamp + round(SECOND / self._settings.visual.search_rate) - STAMP_JITTER
             faces += self._finder.everywhere(picture)
         kept: list[Face] = []
         for face in faces:
@@ -70,13 +63,43 @@ class Visual:
                 kept.append(face)
         return kept
 
+    def _move_heads(self, picture: Picture, faces: list[Face]) -> list[Face]:
+        """Put each head on its face, the nearest pairs first, or else follow its maps. Return the faces left over."""
+        faceless = list(self._heads)
+        spare = list(faces)
+        pairs = [(head.distance(face), head, face) for head in self._heads for face in faces]
+        for distance, head, face in sorted(pairs, key=lambda pair: pair[0]):
+            if distance <= 1 and head in faceless and face in spare:
+                head.anchor(face, picture)
+                faceless.remove(head)
+                spare.remove(face)
+        for head in faceless:
+            head.follow(picture)
+        return spare
+
+    def _worth_starting(self, faces: list[Face]) -> list[Face]:
+        """Return the sure faces that there is room for, the largest first."""
+        sure = [face for face in faces if face.score >= self._settings.visual.face_threshold]
+        room = max(0, self._settings.max_people - len(self._heads))
+        return sorted(sure, key=lambda face: -face.size)[:room]
+
+    def _start(self, face: Face, picture: Picture, given: bool = False) -> Head:
+        return Head(self._ids.issue("tracklet"), face, picture, self._siamese, given)
+
+    def _tracklets(self, picture: Picture) -> tuple[Tracklet, ...]:
+        faces = [head.face for head in self._heads]
+        return tuple(
+            head.tracklet(picture, clothes_colour(picture, face, faces) if face.score else None)
+            for head, face in zip(self._heads, faces, strict=True)
+        )
+
 
 def _coincide(first: Face | Head, second: Face | Head) -> bool:
     return math.dist(first.centre, second.centre) < SAME_HEAD * max(first.size, second.size)
 
 
 def _distinct(heads: list[Head]) -> list[Head]:
-    """Of two that have met, the one with the more recent face is in front."""
+    """Drop the lost heads. Of two that have met, keep the one with the more recent face, which is in front."""
     kept: list[Head] = []
     for head in sorted(heads, key=lambda head: (not head.given, head.faceless)):
         if not head.is_lost and not any(_coincide(head, other) for other in kept):

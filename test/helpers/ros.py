@@ -8,7 +8,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
 from mpt_ros.cues import People
-from mpt_ros.nodes.codecs import CODECS
+from mpt_ros.nodes.transport.codecs import CODECS
 
 from helpers.commands import running
 

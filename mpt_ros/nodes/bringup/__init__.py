@@ -1,0 +1,1 @@
+"""Which nodes to start, and keeping them running."""

@@ -1,0 +1,1 @@
+"""Nodes that publish sensor data: a sound card, a bag and the simulator."""

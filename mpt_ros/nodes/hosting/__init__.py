@@ -1,0 +1,1 @@
+"""What every node has: a lifetime, parameters and diagnostics. `host` is the node that runs stages."""

@@ -1,0 +1,82 @@
+"""A person's place on the floor, for Nav2."""
+
+from __future__ import annotations
+
+import time
+
+from geometry_msgs.msg import PoseStamped
+from std_msgs.msg import String
+from std_srvs.srv import Trigger
+
+from mpt_ros import srv  # type: ignore[attr-defined]
+from mpt_ros.cues import People, Person, Value
+from mpt_ros.errors import InputError
+from mpt_ros.gaze.follower import Follower
+from mpt_ros.identity.voiceprint import clean_name
+from mpt_ros.nodes.hosting.part import Part
+from mpt_ros.nodes.transport import qos
+from mpt_ros.nodes.transport.fields import header, pose_message
+
+SILENCE = 1.0  # s without people, after which the tracker is taken to be gone
+
+
+class FollowOutput(Part):
+    def set_up(self) -> None:
+        self._people: People | None = None
+        self._heard_at = 0.0
+        self._follower: Follower | None = None
+        self._state = ""
+        self._poses = self.entities.publisher(PoseStamped, self.context.settings.follow.topic, qos.CUES)
+        self._states = self.entities.publisher(String, "mpt/follow/state", qos.LATCHED)
+        self.entities.command(srv.Follow, "mpt/follow", self._follow)
+        self.entities.command(Trigger, "mpt/release", self._release)
+        self._publish_state()
+
+    def _follow(self, request: srv.Follow.Request) -> str:
+        if self._people is None:
+            raise InputError("Nobody is tracked. Check the tracker with `mpt doctor`.")
+        person = _chosen(request, self._people)
+        if person is None:
+            raise InputError("That person isn't tracked now. Have them speak, or choose one from mpt/people.")
+        self._follower = Follower(person, self.context.settings.follow.max_error)
+        self._publish_state()
+        return f"Following person {person.person_id}, on track {person.id}."
+
+    def _release(self, _: Trigger.Request) -> str:
+        self._follower = None
+        self._publish_state()
+        return "Released."
+
+    def take(self, value: Value) -> None:
+        if not isinstance(value, People):
+            return
+        self._people = value
+        self._heard_at = time.monotonic()
+        if self._follower is not None and (place := self._follower.place(value)) is not None:
+            self._poses.publish(PoseStamped(header=header(value), pose=pose_message(place)))
+        self._publish_state()
+
+    def refresh(self) -> None:
+        if self._people is None or time.monotonic() - self._heard_at <= SILENCE:
+            return
+        self._people = None
+        if self._follower is not None:
+            self._follower.forget_ids()
+        self._publish_state()
+
+    def _publish_state(self) -> None:
+        state = self._follower.state if self._follower else "released"
+        if state != self._state:
+            self._state = state
+            self._states.publish(String(data=state))
+
+
+def _chosen(request: srv.Follow.Request, people: People) -> Person | None:
+    if request.name:
+        name = clean_name(request.name)
+        return next((person for person in people.people if person.name == name), None)
+    if request.person_id:
+        return next((person for person in people.people if person.person_id == request.person_id), None)
+    if request.track:
+        return next((person for person in people.people if person.id == request.track), None)
+    return people.speaker

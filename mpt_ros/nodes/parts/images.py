@@ -1,0 +1,79 @@
+"""The maps and the overlay as images, drawn only while someone subscribes."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+from sensor_msgs.msg import Image
+
+from mpt_ros.cues import AcousticCues, Fusion, People, Stamped, Value, VisualCues
+from mpt_ros.drawing.maps import heat_image
+from mpt_ros.drawing.overlay import Overlay
+from mpt_ros.geometry.pose import Array
+from mpt_ros.nodes.hosting.part import Entities, Part
+from mpt_ros.nodes.transport import qos
+from mpt_ros.nodes.transport.codecs import CODECS, Codec
+from mpt_ros.nodes.transport.fields import header, packed
+
+MAP_PORTS = (AcousticCues, VisualCues, Fusion)
+MAP_SIZE = (180, 144)  # px
+
+
+def _image(value: Stamped, bgr: Array) -> Image:
+    height, width = bgr.shape[:2]
+    return Image(
+        header=header(value),
+        height=height,
+        width=width,
+        encoding="bgr8",
+        step=3 * width,
+        data=packed("B", bgr),
+    )
+
+
+class MapImages(Part):
+    def set_up(self) -> None:
+        self._publishers = {
+            port: self.entities.publisher(Image, f"{CODECS[port].topic}/image", qos.IMAGES)
+            for port in MAP_PORTS
+            if port in self.context.graph.outputs
+        }
+
+    def take(self, value: Value) -> None:
+        if not isinstance(value, MAP_PORTS):
+            return
+        publisher = self._publishers.get(type(value))
+        if publisher is None or not publisher.get_subscription_count():
+            return
+        if (image := heat_image(value, MAP_SIZE)) is not None:
+            publisher.publish(_image(value, image))
+
+
+class OverlayImage(Part):
+    """It lives where the pictures are, and listens to the other nodes only while it is watched."""
+
+    def set_up(self) -> None:
+        self._publisher = self.entities.publisher(Image, "mpt/overlay/image", qos.IMAGES)
+        self._overlay: Overlay | None = None
+        self._while_watched = Entities(self.context.node)
+        self.entities.on_close(self._while_watched.close)
+
+    def refresh(self) -> None:
+        if not self._publisher.get_subscription_count():
+            self._while_watched.close()
+            self._overlay = None
+        elif self._overlay is None:
+            self._overlay = Overlay()
+            for port in {*MAP_PORTS, People} - self.context.graph.outputs:
+                codec = CODECS[port]
+                self._while_watched.subscription(codec.kind, codec.topic, partial(self._receive, codec), qos.CUES)
+
+    def _receive(self, codec: Codec, message: Any) -> None:
+        self.take(codec.decode(message))
+
+    def take(self, value: Value) -> None:
+        if self._overlay is None or not isinstance(value, Stamped):
+            return
+        if (image := self._overlay.take(value)) is not None:
+            self._publisher.publish(_image(value, image))

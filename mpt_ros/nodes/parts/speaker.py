@@ -1,0 +1,46 @@
+"""Whoever has the floor, in standard messages."""
+
+from __future__ import annotations
+
+import numpy as np
+from geometry_msgs.msg import Point, PoseWithCovarianceStamped
+from std_msgs.msg import String
+from tf2_msgs.msg import TFMessage
+
+from mpt_ros.cues import People, Person, Value
+from mpt_ros.nodes.hosting.part import Part
+from mpt_ros.nodes.transport import qos
+from mpt_ros.nodes.transport.fields import header, transform_to, xyz
+
+ANY_ORIENTATION = np.pi**2 / 3  # rad², the variance of an angle that is unknown
+
+
+class SpeakerOutput(Part):
+    def set_up(self) -> None:
+        self._poses = self.entities.publisher(PoseWithCovarianceStamped, "mpt/speaker/pose", qos.CUES)
+        self._names = self.entities.publisher(String, "mpt/speaker/name", qos.LATCHED)
+        self._tf = self.entities.publisher(TFMessage, "/tf", qos.TF)
+        self._name = ""
+        self._names.publish(String())
+
+    def take(self, value: Value) -> None:
+        if not isinstance(value, People):
+            return
+        speaker = value.speaker
+        name = speaker.name if speaker else ""
+        if name != self._name:
+            self._name = name
+            self._names.publish(String(data=name))
+        if speaker is not None:
+            self._publish_place(value, speaker)
+
+    def _publish_place(self, people: People, speaker: Person) -> None:
+        covariance = np.eye(6) * ANY_ORIENTATION
+        covariance[:3, :3] = speaker.covariance
+        pose = PoseWithCovarianceStamped(header=header(people))
+        pose.pose.pose.position = xyz(Point, speaker.position)
+        pose.pose.covariance = covariance.ravel()
+        self._poses.publish(pose)
+
+        frame = f"{self.context.settings.frame_prefix}speaker"
+        self._tf.publish(TFMessage(transforms=[transform_to(people, frame, speaker.position)]))

@@ -1,0 +1,1 @@
+"""Commands that start or examine the live graph, and the page that describes it."""

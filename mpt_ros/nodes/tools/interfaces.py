@@ -1,0 +1,53 @@
+"""What the nodes offer, in words. The reference page is made from this, and a test holds it against the live graph."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class Interface(NamedTuple):
+    name: str
+    kind: str
+    node: str
+    meaning: str
+
+
+_IMAGE, _STRING = "sensor_msgs/msg/Image", "std_msgs/msg/String"
+_WATCHED = "Drawn only while subscribed."
+# fmt: off
+TOPICS = tuple(Interface(*row) for row in (
+    ("mpt/speaker/pose", "geometry_msgs/msg/PoseWithCovarianceStamped", "tracker",
+     "The mouth of whoever has the floor, stamped at capture. Nothing while nobody has it."),
+    ("mpt/speaker/name", _STRING, "tracker", "Their name, or empty. Latched."),
+    ("mpt/people", "mpt_ros/msg/People", "tracker", "Every track, and who is on it, at each step."),
+    ("mpt/events", "mpt_ros/msg/Event", "tracker",
+     "A person arrived, returned, was named, began or stopped speaking, or was lost."),
+    ("mpt/markers", "visualization_msgs/msg/MarkerArray", "tracker", f"People for RViz. {_WATCHED}"),
+    ("/tf", "tf2_msgs/msg/TFMessage", "tracker", "The frame `speaker`."),
+    ("mpt/stgcf", "mpt_ros/msg/Stgcf", "stgcf", "The acoustic maps and correlations, every 40 ms."),
+    ("mpt/stgcf/image", _IMAGE, "stgcf", _WATCHED),
+    ("mpt/visual_response", "mpt_ros/msg/VisualResponse", "visual", "Tracklets with their Siamese maps."),
+    ("mpt/visual_response/image", _IMAGE, "visual", _WATCHED),
+    ("mpt/overlay/image", _IMAGE, "visual", f"Heads, names, maps, weights and a view from above. {_WATCHED}"),
+    ("mpt/fusion", "mpt_ros/msg/Fusion", "attention", "The attention weights and the fusion map."),
+    ("mpt/fusion/image", _IMAGE, "attention", _WATCHED),
+    ("mpt/voice_scores", "mpt_ros/msg/VoiceScores", "speaker_id", "Evidence for names."),
+    ("mpt/enrolment", "mpt_ros/msg/Enrolment", "speaker_id", "An enrolment's progress and result. Latched."),
+    ("mpt/look_at", "geometry_msgs/msg/PointStamped", "gaze", "Where to look, while that person is seen or heard."),
+    ("head_controller/joint_trajectory", "trajectory_msgs/msg/JointTrajectory", "gaze",
+     "Only while gaze is enabled. See `gaze.controller` and `gaze.topic`."),
+    ("mpt/follow/pose", "geometry_msgs/msg/PoseStamped", "gaze", "The followed person's place on the floor."),
+    ("mpt/follow/state", _STRING, "gaze", "`released`, `following`, `uncertain` or `lost`. Latched."),
+    ("/diagnostics", "diagnostic_msgs/msg/DiagnosticArray", "all", "Rate, latency and problems, once a second."),
+))
+SERVICES = tuple(Interface(*row) for row in (
+    ("mpt/start_tracklet", "mpt_ros/srv/StartTracklet", "visual", "Follow the head in a box."),
+    ("mpt/enroll", "mpt_ros/srv/Voice", "speaker_id", "Enrol whoever has the floor. It returns at once."),
+    ("mpt/cancel_enrolment", "std_srvs/srv/Trigger", "speaker_id", "Stop that, and store nothing."),
+    ("mpt/list_voices", "mpt_ros/srv/ListVoices", "speaker_id", "The enrolled names."),
+    ("mpt/forget_voice", "mpt_ros/srv/Voice", "speaker_id", "Delete a voiceprint."),
+    ("mpt/enable_gaze", "std_srvs/srv/SetBool", "gaze", "Let the head move, or stop commanding it."),
+    ("mpt/follow", "mpt_ros/srv/Follow", "gaze", "Choose the person for `mpt/follow/pose`."),
+    ("mpt/release", "std_srvs/srv/Trigger", "gaze", "Follow nobody."),
+))
+# fmt: on

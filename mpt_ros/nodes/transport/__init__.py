@@ -1,0 +1,1 @@
+"""Values as messages, QoS, and subscriptions to other projects' drivers."""

@@ -1,0 +1,115 @@
+"""The input layer on live topics."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from rclpy.node import Node
+from tf2_msgs.msg import TFMessage
+
+from mpt_ros.cues import Stamped
+from mpt_ros.errors import InputError
+from mpt_ros.io.audio_messages import AUDIO_TYPES, INFO_TYPE
+from mpt_ros.io.image_messages import CAMERA_INFO_TYPE, COMPRESSED_TYPE, RAW_TYPE
+from mpt_ros.io.names import ROBOT_SPEAKING, depth_beside, namespace
+from mpt_ros.io.sensors import Sensors
+from mpt_ros.nodes.transport import qos
+from mpt_ros.nodes.transport.subscriptions import DriverTopic, Subscription
+from mpt_ros.settings import AudioSettings, CameraSettings, Settings
+
+SILENT_AFTER = 3.5  # s without a message before a topic is reported
+OTHER_AUDIO_TOPICS = ("audio/audio", "audio")  # where drivers without `audio_stamped` publish
+TOPIC_SETTINGS = {"audio": "audio.topic", "image": "camera.topic"}  # by the role of each sensor's data
+
+
+class Inputs:
+    """`hears` asks for Sounds, `sees` for Pictures, and `maps` for the camera's view with each Sound."""
+
+    def __init__(
+        self,
+        node: Node,
+        settings: Settings,
+        *,
+        hears: bool,
+        sees: bool,
+        maps: bool,
+        deliver: Callable[[Stamped], None],
+    ) -> None:
+        self.drivers: dict[str, DriverTopic] = {}
+        self._node = node
+        self._deliver = deliver
+        self._sensors = Sensors(settings, node.resolve_topic_name(settings.camera.topic))
+        self._has_camera_info = False
+        self._refusals: dict[str, str] = {}
+
+        if hears and settings.audio.topic != "none":
+            self._watch_audio(settings.audio)
+        if (sees or maps) and settings.camera.topic != "none":
+            self._watch("camera_info", [self._beside(settings.camera.topic, "camera_info")], [CAMERA_INFO_TYPE], 1)
+            if sees:
+                self._watch_images(settings.camera)
+        self._heard_at = {role: time.monotonic() for role in TOPIC_SETTINGS if role in self.drivers}
+        self._tf = Subscription(node, TFMessage, "/tf", partial(self._receive, "tf"), qos.TF, wakes=False)
+        self._static_tf = Subscription(
+            node, TFMessage, "/tf_static", partial(self._receive, "tf_static"), qos.TF_STATIC
+        )
+
+    def destroy(self) -> None:
+        self._tf.destroy()
+        self._static_tf.destroy()
+        for driver in self.drivers.values():
+            driver.destroy()
+
+    def _watch_audio(self, audio: AudioSettings) -> None:
+        others = OTHER_AUDIO_TOPICS if audio.topic == AudioSettings().topic else ()
+        self._watch("audio", [audio.topic, *others], AUDIO_TYPES, qos.AUDIO.depth)
+        self._watch("audio_info", [self._beside(audio.topic, "audio_info")], [INFO_TYPE], 1)
+        self._watch("robot_speaking", [ROBOT_SPEAKING], ["std_msgs/msg/Bool"], 5)
+
+    def _watch_images(self, camera: CameraSettings) -> None:
+        topic = self._node.resolve_topic_name(camera.topic)
+        self._watch("image", [topic, f"{topic}/compressed"], [RAW_TYPE, COMPRESSED_TYPE], qos.IMAGES.depth)
+        if camera.depth_topic != "none":
+            self._watch("depth", [camera.depth_topic or depth_beside(topic)], [RAW_TYPE], qos.IMAGES.depth)
+
+    def _beside(self, topic: str, name: str) -> str:
+        return f"{namespace(self._node.resolve_topic_name(topic))}/{name}"
+
+    def _watch(self, role: str, candidates: list[str], types: Sequence[str], depth: int) -> None:
+        receive = partial(self._receive, role)
+        self.drivers[role] = DriverTopic(self._node, candidates, types, depth, receive, wakes=role != "camera_info")
+
+    def _receive(self, role: str, message: Any) -> None:
+        self._has_camera_info |= role == "camera_info"
+        if role in self._heard_at:
+            self._heard_at[role] = time.monotonic()
+            self._tf.drain()
+        if role == "image" and ("camera" in self._sensors.problems or not self._has_camera_info):
+            self.drivers["camera_info"].drain()
+        for value in self._sensors.receive(role, message, self._node.get_clock().now().nanoseconds):
+            self._deliver(value)
+
+    def refresh(self) -> None:
+        self._refusals = {}
+        self._tf.drain()
+        for role, driver in self.drivers.items():
+            try:
+                driver.refresh()
+                driver.drain()
+            except InputError as error:
+                self._refusals[role] = str(error)
+
+    def problems(self) -> dict[str, str]:
+        silent = {}
+        for role, heard_at in self._heard_at.items():
+            if time.monotonic() - heard_at > SILENT_AFTER:
+                driver = self.drivers[role]
+                topic = driver.topic or self._node.resolve_topic_name(driver.candidates[0])
+                setting = TOPIC_SETTINGS[role]
+                silent[role] = (
+                    f"Nothing arrives on {topic}. Start its driver, or set {setting} to its topic or to none."
+                )
+        return self._sensors.problems | silent | self._refusals

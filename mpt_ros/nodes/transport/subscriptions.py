@@ -1,0 +1,122 @@
+"""Subscribing to drivers, whose types and QoS are only known once they run."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from rclpy.callback_groups import CallbackGroup
+from rclpy.node import Node
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+
+from mpt_ros.errors import InputError
+from mpt_ros.nodes.transport import qos
+
+
+def message_class(name: str) -> type:
+    package, _, kind = name.split("/")
+    try:
+        return getattr(importlib.import_module(f"{package}.msg"), kind)
+    except (ImportError, AttributeError):
+        raise InputError(f"{name} is not installed here. Install {package}, or source its workspace.") from None
+
+
+class _Asleep(CallbackGroup):
+    """The executor leaves this group's subscriptions out of its wait."""
+
+    def can_execute(self, entity: Any) -> bool:
+        return False
+
+
+class Subscription:
+    """It empties its queue each time that it is read.
+
+    The executor takes one message of each topic a round, so a slow image would leave TF and audio ever further behind.
+    Each round also costs more than the message does. So a topic that only matters when another has data doesn't wake
+    the node (`wakes` is false), and its owner calls `drain`.
+    """
+
+    def __init__(
+        self,
+        node: Node,
+        kind: type,
+        topic: str,
+        callback: Callable[[Any], None],
+        profile: QoSProfile,
+        wakes: bool = True,
+    ) -> None:
+        self._node = node
+        self._kind = kind
+        self._callback = callback
+        self._depth = profile.depth
+        self._group = None if wakes else _Asleep()
+        self._subscription = node.create_subscription(kind, topic, self._woken, profile, callback_group=self._group)
+
+    def _woken(self, message: Any) -> None:
+        self._callback(message)
+        self.drain()
+
+    def drain(self) -> None:
+        handle = self._subscription.handle
+        for _ in range(self._depth):
+            with handle:
+                taken = handle.take_message(self._kind, False)
+            if taken is None:
+                return
+            self._callback(taken[0])
+
+    def destroy(self) -> None:
+        self._node.destroy_subscription(self._subscription)
+
+
+@dataclass
+class DriverTopic:
+    """The first of `candidates` on which one of `types` is published."""
+
+    node: Node
+    candidates: Sequence[str]
+    types: Sequence[str]
+    depth: int
+    callback: Callable[[Any], None]
+    wakes: bool
+    topic: str = ""
+    is_reliable: bool = True
+    _offer: tuple[str, str, bool] | None = None
+    _subscription: Subscription | None = None
+
+    def drain(self) -> None:
+        if self._subscription is not None:
+            self._subscription.drain()
+
+    def destroy(self) -> None:
+        if self._subscription is not None:
+            self._subscription.destroy()
+        self._subscription = None
+        self._offer = None
+
+    def refresh(self) -> None:
+        """Follow the publishers as they come and go."""
+        wrong = ""
+        for topic in map(self.node.resolve_topic_name, self.candidates):
+            publishers = self.node.get_publishers_info_by_topic(topic)
+            if usable := [publisher for publisher in publishers if publisher.topic_type in self.types]:
+                reliable = all(p.qos_profile.reliability == ReliabilityPolicy.RELIABLE for p in usable)
+                self._follow(topic, usable[0].topic_type, reliable)
+                return
+            if publishers:
+                wrong = f"{topic} is a {publishers[0].topic_type}. Name a topic of {' or '.join(self.types)}."
+        if wrong:
+            raise InputError(wrong)
+
+    def _follow(self, topic: str, kind: str, reliable: bool) -> None:
+        if self._offer == (topic, kind, reliable):
+            return
+        message = message_class(kind)
+        self.destroy()
+        profile = qos.matching(reliable, self.depth)
+        self._subscription = Subscription(self.node, message, topic, self.callback, profile, self.wakes)
+        self._offer = topic, kind, reliable
+        self.topic = topic
+        self.is_reliable = reliable
