@@ -7,7 +7,7 @@ export ROS_AUTOMATIC_DISCOVERY_RANGE := LOCALHOST
 export MPT_SHARED
 unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE
 
-.PHONY: install demo test bench soak
+.PHONY: install demo test bench fit soak
 
 install:
 	@scripts/install.sh
@@ -26,6 +26,10 @@ test: install
 
 bench: install
 	$(RUN) -m benchmarks
+
+fit: install
+	$(RUN) -B $(MPT_SHARED)/bench/scenes.py .scenes/fitting --catalogue benchmarks/fitting.yaml
+	$(BIN)/mpt fit .scenes/fitting/* --simulate 16
 
 soak: install
 	$(RUN) test/soak.py

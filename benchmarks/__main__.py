@@ -68,7 +68,17 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         show([f"robot-cam3, {VOICES} voices", "CPU s a second"], pipeline(Path(folder)))
     subprocess.run(
-        [sys.executable, "-B", SHARED / "bench/run.py", SCENES, "--mpt", f"{sys.executable} -m mpt_ros.cli"], check=True
+        [
+            sys.executable,
+            "-B",
+            SHARED / "bench/run.py",
+            SCENES,
+            "--seeds",
+            "3",
+            "--mpt",
+            f"{sys.executable} -m mpt_ros.cli",
+        ],
+        check=True,
     )
 
 

@@ -136,7 +136,7 @@ class Tracklet:
     faceless: float = 0.0  # seconds since a face was last found
     given: bool = False  # started from a FirstBox
     depth: float = 0.0  # of the face, where a depth image gave it
-    clothes: Array | None = None  # the chest's red, green and blue, from 0 to 255, where it is in plain view
+    clothes: Array | None = None  # the chest's red, green and blue over the face's brightness, where both show
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,4 +9,4 @@ float32 depth                    # metres, or 0 without a depth image
 bool given                       # started from a box
 float32[3] window                # the responses' square: x and y of its centre, and its side
 Maps responses                   # at template scales 1 and 1.25
-uint8[] clothes                  # the red, green and blue of the chest; empty unless it and the face are in view
+float32[] clothes                # the chest's red, green and blue over the face's brightness; empty unless both show

@@ -13,7 +13,7 @@ from mpt_ros.evaluation.metrics import facing_errors, speaker_errors
 from mpt_ros.nodes.drivers.simulated_robot import SimulatedRobot, drive
 from mpt_ros.simulation.scene import PAN, TILT, Joint, Robot, Scene, sweep
 
-from helpers.commands import running
+from helpers.commands import PATIENCE, running
 from helpers.ros import probe
 from helpers.scenes import between, record, seconds, talker
 
@@ -26,7 +26,7 @@ def run(scene, *arguments, before=lambda ros: None):
         robot, reports = SimulatedRobot(scene, context=ros.node.context), []
         robot.create_subscription(DiagnosticArray, "/diagnostics", reports.append, 50)
         before(ros)
-        drive([robot], Event())
+        drive([robot], Event(), patience=PATIENCE)
         robot.destroy_node()
     return robot, " ".join(status.message for report in reports for status in report.status)
 
@@ -45,11 +45,14 @@ def facing(robot, start):
     ids=["pan-tilt", "reversed tilt", "three joints"],
 )
 def test_the_head_faces_a_talker_who_calls_from_behind(joints, controller):
+    joints = [replace(joint, speed=50.0) for joint in joints]  # so that only gaze.speed holds the head back
     robot, _ = run(Scene(5, [BEHIND], Robot(joints=joints)), "gaze:=true", f"gaze.controller:={controller}")
     began = next(seconds(truth.stamp) for truth in robot.simulator.truths if truth.speaking)
     turning = np.arctan2(1.0, -1.6) / 1.5
     assert facing(robot, began + 1.5 + turning).max() < 10
-    assert np.abs(np.diff(robot.angles, axis=0)).max() / 0.04 < 2.01
+    # Up to three positions may be commanded within one tick, so the speed is taken over ten.
+    angles = np.array(robot.angles)
+    assert 1.2 < np.abs(angles[10:] - angles[:-10]).max() / 0.4 < 1.5 * 13 / 10
 
 
 def test_a_talker_beyond_the_pan_limit_leaves_the_head_at_rest_at_that_limit():
@@ -70,14 +73,13 @@ def test_nothing_moves_by_default_or_in_a_frame_that_turns_with_the_head(argumen
 
 
 @pytest.mark.parametrize(("on_body", "steps", "delay"), [(False, 1, 0.002), (True, 1, 0.002), (False, 3, 0.05)])
-def test_a_still_talker_stays_put_while_the_head_swings_and_the_base_drives(on_body, steps, delay, tmp_path):
+def test_a_still_talker_stays_put_while_the_head_swings_and_the_base_drives(on_body, steps, delay):
     base = Robot([(0, -0.8, -0.5, 0), (5, 0.4, 0, 0.5)], array_on_body=on_body, joint_steps=steps, joint_delay=delay)
     recording = record(Scene(5, [talker(2, 1)], base), sweep(90, period=4))
     with running(*NODES), probe() as ros:
-        heard = ros.collect_people()
-        ros.await_nodes("mpt")
-        ros.play(recording.write(tmp_path / "bag"))
-    assert recording.errors(heard).bearing.max() < 8
+        feeder = ros.feeder(recording, lead=0.06 + 0.04 * steps + delay)
+        feeder.feed()
+    assert recording.errors(feeder.steps).bearing.max() < 8
 
 
 def test_two_robots_in_two_namespaces_do_not_mix():
@@ -88,7 +90,7 @@ def test_two_robots_in_two_namespaces_do_not_mix():
             stack.enter_context(running(*NODES, f"namespace:={name}", f"frame_prefix:={name}/", "gaze:=true"))
             scene = Scene(4, [talker(*place)], Robot(frame_prefix=f"{name}/"))
             robots.append(SimulatedRobot(scene, name, context=ros.node.context))
-        drive(robots, Event())
+        drive(robots, Event(), patience=PATIENCE)
     for name, robot in zip(places, robots, strict=True):
         assert {step.frame for step in robot.steps} == {f"{name}/odom"} and facing(robot, 3.2).max() < 10
         assert speaker_errors(robot.simulator.truths, robot.steps).bearing.max() < 10

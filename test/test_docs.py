@@ -30,10 +30,14 @@ def test_the_reference_lists_what_the_nodes_offer():
 
     with running("run", "gaze:=true"), probe() as ros:
         ros.await_nodes(*STAGES)
-        ros.spin(1)
         for node in STAGES:
-            assert offered(ros.node.get_publisher_names_and_types_by_node(node, "/")) == listed(TOPICS, node)
-            assert offered(ros.node.get_service_names_and_types_by_node(node, "/")) == listed(SERVICES, node)
+            for names, interfaces in (
+                (ros.node.get_publisher_names_and_types_by_node, TOPICS),
+                (ros.node.get_service_names_and_types_by_node, SERVICES),
+            ):
+                wanted = listed(interfaces, node)
+                ros.until(lambda names=names, node=node, wanted=wanted: offered(names(node, "/")) >= wanted)
+                assert offered(names(node, "/")) == wanted
 
 
 def test_rviz_shows_only_topics_that_exist():

@@ -4,7 +4,9 @@ import json
 import os
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +19,7 @@ from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import String
 from tf2_msgs.msg import TFMessage
 
+from mpt_ros.cues import BLOCK_TIME, SECOND
 from mpt_ros.io.definitions import typestore
 from mpt_ros.io.messages import to_cdr
 from mpt_ros.io.stamps import stamp_of
@@ -28,7 +31,7 @@ from helpers.commands import running
 from helpers.drivers import picture_of, raw
 from helpers.interfaces import ROOT, environment_with
 from helpers.ros import probe
-from helpers.scenes import AUDIO, BLIND, CAMERA_INFO, IMAGE, record, talker
+from helpers.scenes import AUDIO, BLIND, CAMERA_INFO, IMAGE, record, seconds, talker
 
 COMPOSED = ("run", "composed:=true", "use_sim_time:=true")
 
@@ -46,12 +49,12 @@ def peer(name, environment):
             said += map(json.loads, process.stdout)
 
 
-def test_ros4hri_voices_and_matches_are_published(dialogue_bag, voices):
+def test_ros4hri_voices_and_matches_are_published(dialogue, voices):
     environment = environment_with("hri_msgs")
     with peer("hri", environment) as said, running(*COMPOSED, f"voices:={voices}", env=environment), probe() as ros:
         links = ros.collect(TFMessage, "/tf")
-        ros.await_nodes("mpt")
-        ros.play(dialogue_bag)
+        ros.until(lambda: ros.node.count_subscribers("/humans/candidate_matches"))
+        ros.feeder(dialogue).feed()
     assert [fact["tracked"] for fact in said if "tracked" in fact][-1] == ["track1", "track2"]
     assert {fact["speaking"] for fact in said if "speaking" in fact} == {True, False}
     assert {tuple(fact["match"]) for fact in said if "match" in fact} == {
@@ -61,31 +64,40 @@ def test_ros4hri_voices_and_matches_are_published(dialogue_bag, voices):
     assert "voice_track2" in {link.child_frame_id for each in links for link in each.transforms}
 
 
-def test_the_example_starts_a_nav2_goal_and_cancels_it_when_the_person_is_lost(tmp_path):
+def test_the_example_starts_a_nav2_goal_and_cancels_it_when_the_person_is_lost():
     environment = environment_with("nav2_msgs")
-    recording = record(Scene(12, [talker(2, 0.4, turns=[(0.2, 6)])], dark=[(6, 99)]))
+    recording = record(Scene(9, [talker(2, 0.4, turns=[(0.2, 6)])], dark=[(6, 99)]))
     with (
         peer("nav2", environment) as said,
         running(*COMPOSED, "follow.topic:=goal_update", "tracker.memory:=2"),
         probe() as ros,
     ):
-        people, updates = ros.collect_people(), ros.collect(PoseStamped, "/goal_update")
+        updates = ros.collect(PoseStamped, "/goal_update")
         states = ros.collect(String, "/mpt/follow/state", qos.LATCHED)
-        ros.await_nodes("mpt")
-        with running("play", recording.write(tmp_path / "bag")):
-            ros.until(lambda: people and people[-1].speaker)
-            assert not updates
-            example = subprocess.Popen(
-                [sys.executable, ROOT / "examples/follow_person.py", "follow_point.xml"], env=environment
-            )
-            try:
-                ros.until(lambda: example.poll() is not None and states[-1].data == "released")
-            finally:
-                example.kill()
+        feeder = ros.feeder(recording)
+        assert feeder.feed(until=lambda: feeder.speaker) and not updates
+        script = ROOT / "examples/follow_person.py"
+        example = subprocess.Popen([sys.executable, script, "follow_point.xml"], env=environment)
+        try:
+            ros.until(lambda: states and states[-1].data != "released")
+            ros.until(lambda: ros.node.count_subscribers("/goal_update") == 2)
+            feeder.feed()
+            ros.until(lambda: example.poll() is not None and states[-1].data == "released")
+        finally:
+            example.kill()
     assert example.returncode == 0 and said[1]["cancelled"]
     x, y, z = said[0]["goal"]  # a face's size gives the range to 13%, so allow twice that
     assert x == pytest.approx(2, rel=0.26) and y / x == pytest.approx(0.2, abs=0.05) and z == pytest.approx(0, abs=0.01)
-    assert "following" in [state.data for state in states] and all(stamp_of(update, 0) for update in updates)
+    assert {"following", "lost"} <= {state.data for state in states} and all(stamp_of(update, 0) for update in updates)
+
+
+LAP = 70  # steps
+
+
+def is_a_whole_lap(steps):
+    """Whether the last steps are every one of a 3 s bag's, but for its start."""
+    stamps = [step.stamp for step in steps[-LAP:]]
+    return len(stamps) == LAP and set(np.diff(stamps)) == {BLOCK_TIME} and seconds(stamps[-1]) > 2.9
 
 
 def test_the_other_audio_common_msgs_gives_the_same_talker_live_and_from_a_bag(tmp_path):
@@ -111,9 +123,9 @@ def test_the_other_audio_common_msgs_gives_the_same_talker_live_and_from_a_bag(t
     environment = environment_with("audio_common_msgs")
     with running(*COMPOSED, env=environment), probe() as ros:
         people = ros.collect_people()
-        ros.await_nodes("mpt")
-        ros.play(tmp_path / "bag", env=environment)
-    for steps in (people, list(track(tmp_path / "bag"))):
+        with running("play", tmp_path / "bag", "--loop", env=environment):
+            ros.until(lambda: is_a_whole_lap(people))
+    for steps in (people[-LAP:], list(track(tmp_path / "bag"))):
         assert recording.errors(steps).bearing.max() < 8
 
 
@@ -127,8 +139,10 @@ def test_a_best_effort_camera_is_heard():
             topic: ros.node.create_publisher(TFMessage, topic, qos.TF_STATIC) for topic in ("/tf", "/tf_static")
         }
         ros.until(lambda: all(outlet.get_subscription_count() for outlet in outlets.values()))
-        ros.spin(1)
-        for entry in (entry for entry in recording.entries if entry.topic in outlets):
+        entries = cycle(entry for entry in recording.entries if entry.topic in outlets)
+
+        def sees_someone():
+            entry = next(entries)
             content = (
                 raw(entry.message.header, picture_of(entry)[::2, ::2], "bgr8")
                 if entry.topic == IMAGE
@@ -136,7 +150,9 @@ def test_a_best_effort_camera_is_heard():
             )
             outlets[entry.topic].publish(to_cdr(content))
             ros.spin(0.02)
-        ros.until(lambda: people and people[-1].people, 5)
+            return people and people[-1].people
+
+        ros.until(sees_someone)
     assert people[-1].people[0].position == pytest.approx([2, 0.4, 1.5], abs=0.4)
 
 
@@ -147,8 +163,16 @@ def test_the_microphone_node_waits_for_its_card_and_publishes_its_samples(tmp_pa
     environment = os.environ | {"HOME": str(tmp_path)}
     parameters = ["-p", "audio.device:=my_arr", "-p", "audio.channels:=4", "-p", "audio.rate:=16000"]
     with running("microphone", "--ros-args", *parameters, env=environment), probe() as ros:
-        chunks, infos = ros.collect(AudioDataStamped, AUDIO, 5), ros.collect(AudioInfo, "/audio/audio_info")
+        chunks, delays = [], []
+
+        def receive(chunk):
+            chunks.append(chunk)
+            delays.append((time.time_ns() - stamp_of(chunk, 0)) / SECOND)
+
+        ros.node.create_subscription(AudioDataStamped, AUDIO, receive, 5)
+        infos = ros.collect(AudioInfo, "/audio/audio_info")
         assert "No input is named like 'my_arr'" in ros.await_nodes("microphone")[0].status[0].message
+        plugged = time.time_ns()
         (tmp_path / ".asoundrc").write_text(
             f'pcm.my_array {{ type file; slave.pcm "null"; file "/dev/null"; infile "{tmp_path}/sound.raw" }}'
         )
@@ -161,6 +185,8 @@ def test_the_microphone_node_waits_for_its_card_and_publishes_its_samples(tmp_pa
                 )
             )
         )
-        now = ros.node.get_clock().now().nanoseconds
+        ros.until(lambda: min(delays) < 0.1)
     assert (infos[0].channels, infos[0].sample_rate, infos[0].sample_format) == (4, 16000, "S16LE")
-    assert len(chunks[0].audio.data) == 640 * 8 and abs(stamp_of(chunks[-1], 0) - now) < 60e9
+    assert len(chunks[0].audio.data) == 640 * 8
+    # A stamp is the first sample's, so it is a chunk's length old, at least, when it arrives.
+    assert 0.02 < min(delays) < 0.1 and stamp_of(chunks[0], 0) > plugged - BLOCK_TIME

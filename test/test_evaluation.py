@@ -1,6 +1,7 @@
 """The papers' baselines and their commands."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -10,14 +11,16 @@ from scipy.io import savemat
 
 from mpt_ros.attention.network import SHIPPED
 from mpt_ros.cues import People, Person
-from mpt_ros.evaluation import darca
+from mpt_ros.evaluation import darca, fitting
 from mpt_ros.evaluation.metrics import speaker_errors
+from mpt_ros.evaluation.people import PeopleErrors, people_errors
 from mpt_ros.io.truth import Truth, read_truth
 from mpt_ros.settings.loading import from_values
 from mpt_ros.simulation.demo_scene import enrol_cast
 from mpt_ros.simulation.scene import Actor, Scene
 from mpt_ros.simulation.simulator import write_scene
 from mpt_ros.tools.track import track
+from mpt_ros.tracking.models import ActivityModel, Models
 
 from helpers.commands import refusal, succeeds
 
@@ -44,6 +47,29 @@ def test_clear_mot_and_the_speaker_error_match_a_case_worked_out_by_hand():
         for truth, (i, x, name) in zip(truths, found, strict=True)
     ]
     assert darca.scores(truths, steps) == pytest.approx((0.2, 100 * (1 - 3 / 4), 25))
+
+
+def test_the_errors_over_everyone_match_a_case_worked_out_by_hand():
+    """After the first second: one track is on a talker for 2 s, and then on her silent neighbour for 2 s."""
+    places = [np.array([2.0, 1, 1.5]), np.array([2.0, -1, 1.5])]
+    stamps = [k * 40_000_000 for k in range(125)]
+    truths = [Truth(t, k, "", k == 0, places[k], np.zeros(2), 1, np.zeros(2)) for t in stamps for k in (0, 1)]
+    steps = [People(t, "odom", (Person(1, 1, "", places[t >= 3e9], None, None, 1, True, True),)) for t in stamps]
+    assert people_errors(truths, steps) == PeopleErrors(missed=0.5, surplus=0, activity=1.0, swaps=1)
+
+
+def test_fitting_mends_a_constant_that_is_far_off(monkeypatch):
+    """With so high a rate of stopping, a talker seems silent between any two peaks."""
+    spoilt = replace(Models(), activity=replace(ActivityModel(), stop_rate=30.0))
+    monkeypatch.setattr(fitting, "Models", lambda: spoilt)
+    monkeypatch.setattr(fitting, "CONSTANTS", [fitting.Constant("activity", "stop_rate", 0.05, 50)])
+    monkeypatch.setattr(fitting, "workers", ThreadPoolExecutor)
+    rate, loss = (
+        [float(cell) for cell in row.split("|")[2:4]]
+        for row in fitting.fit([], 1, 10, from_values({})).splitlines()[2:]
+    )
+    assert rate[1] < rate[0] / 3 and loss[1] < loss[0] / 2
+    assert "nothing to fit on" in refusal("fit")
 
 
 def test_darcas_tracker_and_ours_follow_a_short_conversation(monkeypatch, tmp_path):

@@ -134,12 +134,13 @@ def test_hum_on_every_channel_starts_no_track():
     assert not ids(with_audio(recording, lambda samples: samples + hum).track())
 
 
-@pytest.mark.parametrize("kind", ["motor", "hiss"])
-def test_a_machine_that_is_louder_than_a_talker_is_not_taken_for_one(kind):
-    scene = Scene(7, [talker(-1, 1.2, turns=[(2.5, 7)])], BLIND, noises=[Noise((1.8, -1, 1.0), 3, kind, [(0.5, 9)])])
+@pytest.mark.parametrize(("kind", "spans"), [("motor", [(0.5, 9)]), ("hiss", [(0.5, 2), (3.6, 4.6), (5.4, 6.2)])])
+def test_a_machine_that_is_louder_than_a_talker_is_not_taken_for_one(kind, spans):
+    """The hiss comes in bursts, since it drowns the voice in every band."""
+    scene = Scene(7, [talker(-1, 1.2, turns=[(2.5, 7)])], BLIND, noises=[Noise((1.8, -1, 1.0), 3, kind, spans)])
     steps = record(scene).track()
     assert all(person.position[0] < 0 for step in steps for person in step.people)
-    assert len(ids(steps)) == 1 or kind == "hiss"  # which drowns the voice in every band, all the time
+    assert len(ids(steps)) == 1 and steps[-1].speaker
 
 
 def test_the_robots_own_voice_is_disregarded():

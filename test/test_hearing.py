@@ -5,15 +5,17 @@ import pytest
 
 from mpt_ros.audio.gcc import DIFFUSE_SHARE, PRIOR_BINS, Correlator
 from mpt_ros.audio.maps import Maps
+from mpt_ros.audio.peaks import PeakFinder
 from mpt_ros.audio.spectra import Spectra
-from mpt_ros.cues import BLOCK, RATE, AcousticCues
+from mpt_ros.cues import BLOCK, RATE, AcousticCues, Sound
+from mpt_ros.evaluation.people import people_errors
 from mpt_ros.geometry.camera import Camera, View
 from mpt_ros.geometry.microphones import microphone_array
 from mpt_ros.geometry.pose import OPTICAL_IN_BODY, Pose, lengths
-from mpt_ros.settings import RoomSettings, StgcfSettings
-from mpt_ros.simulation.scene import Noise, Scene
+from mpt_ros.settings import RoomSettings, Settings, StgcfSettings
+from mpt_ros.simulation.scene import Noise, Scene, circle
 
-from helpers.scenes import BLIND, TABLE_ARRAYS, ids, of_type, record, talker
+from helpers.scenes import BLIND, TABLE_ARRAYS, between, ids, of_type, record, talker
 
 SETTINGS = StgcfSettings()
 FREQUENCIES = np.fft.rfftfreq(BLOCK, 1 / RATE)
@@ -94,6 +96,32 @@ def test_a_fan_does_not_pull_the_bearing_or_become_a_second_talker():
     recording = record(Scene(6, [talker(-1.5, 1.5)], BLIND, noises=[Noise((1.5, 1.0, 1.4), -5)]))
     steps = recording.track()
     assert len(ids(steps)) == 1 and np.median(recording.errors(steps).bearing) < 3
+
+
+def test_a_block_has_a_peak_for_each_of_three_sources_that_share_its_bins():
+    array = microphone_array(tuple(range(6)), np.array(list(circle(6, 0.046).values())))
+    azimuths = np.radians([10, 100, -130])
+    sources = 2 * np.column_stack([np.cos(azimuths), np.sin(azimuths), np.zeros(3)])
+    owners = np.random.default_rng(0).choice(3, (2, len(BAND)), p=[0.5, 0.3, 0.2])
+    paths = lengths(sources[:, None] - array.positions)[owners].transpose(0, 2, 1)
+    heard = Spectra(
+        np.exp(-2j * np.pi * paths * BAND / 343).astype(np.complex64), np.ones((2, len(BAND))), np.ones(6, bool)
+    )
+    sound = Sound(0, "odom", None, heard.alive, array, Pose(np.array([0, 0, 1.4])), None)
+    _, peaks = PeakFinder(array, BAND, Settings()).find(heard, sound)
+    assert [np.arctan2(peak.position[1], peak.position[0]) for peak in peaks] == pytest.approx(azimuths, abs=0.07)
+
+
+def test_a_lone_talkers_blocks_seldom_have_a_second_peak():
+    cues = of_type(record(Scene(4, [talker(-1.5, 1.5)], BLIND)).values(), AcousticCues)
+    assert np.mean([len(cue.peaks) > 1 for cue in cues if cue.peaks]) < 0.15
+
+
+def test_three_who_talk_at_once_each_get_a_track():
+    places = {"ljspeech": (1.5, 0.3), "john": (-0.6, 1.5), "cori": (-0.8, -1.4)}
+    recording = record(Scene(6, [talker(*place, voice=voice) for voice, place in places.items()], BLIND))
+    errors = people_errors(between(recording.truths, 1), recording.track())
+    assert errors.missed < 0.05 and errors.surplus < 0.05 and errors.activity < 0.3
 
 
 def test_silence_leaves_the_maps_dark(dialogue):

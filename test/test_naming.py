@@ -56,7 +56,7 @@ def test_the_voice_puts_right_a_swap_that_happened_out_of_sight(voices):
     assert not recording.errors(steps, 10.2, 12).misnamed.any() and not recording.errors(steps, 13.3).misnamed.any()
 
 
-def test_ids_follow_the_names_when_two_people_have_changed_places(voices):
+def test_the_persons_follow_the_voices_and_the_tracks_stay_when_two_have_changed_places(voices):
     def scene(y):
         people = [
             talker(2, y, turns=[(0.2, 3.4)], name="left"),
@@ -68,8 +68,10 @@ def test_ids_follow_the_names_when_two_people_have_changed_places(voices):
     later = [restamped(e, 68 * SECOND // 10)._replace(arrival=e.arrival + 68 * SECOND // 10) for e in after.entries[1:]]
     steps = replace(before, entries=before.entries + later).track({"voices.folder": voices})
     assert_names_are_unique(steps)
-    was, now = ({p.name: (p.id, p.position[1] > 0) for p in between(steps, t)[0].people} for t in (6.6, 13.4))
-    assert set(was) == {"left", "right"} and now == {name: (track, not side) for name, (track, side) in was.items()}
+    was, now = (sorted(between(steps, t)[0].people, key=lambda person: person.position[1]) for t in (6.6, 13.4))
+    assert [person.name for person in was] == ["right", "left"]
+    assert [(person.name, person.person_id) for person in now] == [(each.name, each.person_id) for each in was[::-1]]
+    assert [person.id for person in now] == [person.id for person in was]
 
 
 def test_the_same_voice_gets_the_same_name_ten_minutes_later(voices):

@@ -14,9 +14,14 @@ from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
 from mpt_ros import msg, srv
+from mpt_ros.cues import SECOND
 from mpt_ros.io.stamps import stamp_of
+from mpt_ros.nodes.hosting import lifetime
+from mpt_ros.nodes.hosting.host import Host
+from mpt_ros.nodes.parts.by_stage import parts_of
 from mpt_ros.nodes.transport import qos
-from mpt_ros.pipeline.stages import STAGES
+from mpt_ros.nodes.transport.fields import time_of
+from mpt_ros.pipeline.stages import STAGES, select
 from mpt_ros.settings.loading import from_values
 from mpt_ros.simulation.scene import Actor, Robot, Scene
 from mpt_ros.tools.track import track
@@ -29,7 +34,7 @@ IMAGES = ["stgcf", "visual_response", "fusion", "overlay"]
 
 
 @pytest.mark.parametrize(("composed", "stop"), [("false", signal.SIGINT), ("true", signal.SIGTERM)])
-def test_live_poses_agree_with_mpt_track(dialogue_bag, voices, composed, stop):
+def test_live_poses_agree_with_mpt_track(dialogue, dialogue_bag, voices, composed, stop):
     offline = {
         step.stamp: step.speaker for step in track(dialogue_bag, from_values({"voices.folder": voices})) if step.speaker
     }
@@ -37,7 +42,8 @@ def test_live_poses_agree_with_mpt_track(dialogue_bag, voices, composed, stop):
         poses, links = ros.collect(PoseWithCovarianceStamped, "/mpt/speaker/pose"), ros.collect(TFMessage, "/tf")
         people, names = ros.collect(msg.People, "/mpt/people"), ros.collect(String, "/mpt/speaker/name", qos.LATCHED)
         ros.await_nodes(*(["mpt"] if composed == "true" else STAGES))
-        ros.play(dialogue_bag, "--rate", 0.7)
+        events = ros.collect(msg.Event, "/mpt/events")
+        ros.feeder(dialogue, listeners=2 if composed == "true" else 3).feed()
     live = {stamp_of(pose, 0): pose.pose.pose.position for pose in poses}
     apart = [np.linalg.norm([p.x, p.y, p.z] - offline[stamp].position) for stamp, p in live.items() if stamp in offline]
     assert len(apart) > 0.9 * len(offline) and np.median(apart) < 0.05
@@ -45,6 +51,15 @@ def test_live_poses_agree_with_mpt_track(dialogue_bag, voices, composed, stop):
     assert any(link.child_frame_id == "speaker" for each in links for link in each.transforms)
     assert {(person.name, person.has_floor) for person in people[-1].people} == {("left", False), ("right", True)}
     assert names[-1].data == offline[max(offline)].name == "right"
+    right = next(person for person in people[-1].people if person.has_floor)
+    left, top, width, height = right.box
+    u, v = dialogue.truths[-1].pixel
+    assert left < u < left + width and top + height / 2 < v < top + height
+    assert all(0 <= stamp_of(people[-1], 0) - time_of(at) < 0.5 * SECOND for at in (right.last_seen, right.last_heard))
+    told = {person: [event.kind for event in events if event.person_id == person] for person in (1, 2)}
+    assert told[right.person_id][:2] == [msg.Event.ARRIVED, msg.Event.BEGAN_SPEAKING]
+    assert told[3 - right.person_id][-1] == msg.Event.STOPPED_SPEAKING
+    assert [event.name for event in events if event.kind == msg.Event.NAMED] == ["left", "right"]
 
 
 def test_pictures_and_markers_are_published_for_whoever_watches(dialogue_bag):
@@ -69,40 +84,47 @@ def test_parameters_are_declared_and_missing_topics_are_reported():
     assert "Did you mean seed" in refusal("node", "tracker", "--ros-args", "-p", "sed:=1")
 
 
-def test_the_service_starts_a_track_from_a_box(tmp_path):
-    recording = record(Scene(10, [Actor([(0, 2, 0.3, 1.5)], turned_away=[(-1, 99)])], Robot(microphones={})))
+def test_the_service_starts_a_track_from_a_box():
+    recording = record(Scene(2, [Actor([(0, 2, 0.3, 1.5)], turned_away=[(-1, 99)])], Robot(microphones={})))
     u, v = recording.truths[0].pixel.tolist()
     box = {"x": u - 13, "y": v - 21, "width": 26.0, "height": 28.0}
     with running("run", "composed:=true"), probe() as ros:
-        poses, seen = (
-            ros.collect(PoseWithCovarianceStamped, "/mpt/speaker/pose"),
-            ros.collect(msg.People, "/mpt/people"),
-        )
+        poses = ros.collect(PoseWithCovarianceStamped, "/mpt/speaker/pose")
         assert "No image" in ros.call(srv.StartTracklet, "/mpt/start_tracklet", **box).message
-        with running("play", recording.write(tmp_path / "bag")):
-            ros.until(lambda: len(seen) > 5)
-            assert not poses and ros.call(srv.StartTracklet, "/mpt/start_tracklet", **box).success
-            ros.until(lambda: len(poses) > 10)
+        feeder = ros.feeder(recording, listeners=1)
+        feeder.feed(end=0.5)
+        assert not poses and ros.call(srv.StartTracklet, "/mpt/start_tracklet", **box).success
+        assert feeder.feed(until=lambda: len(poses) > 10)
     at = poses[-1].pose.pose.position
     assert np.linalg.norm([at.x, at.y, at.z] - recording.truths[0].position) < 0.5
 
 
 def test_whoever_has_the_floor_is_enrolled_named_and_forgotten(tmp_path):
-    bag, folder = record(Scene(22, [talker(-1, 1.8)], BLIND)).write(tmp_path / "bag"), tmp_path / "voices"
+    recording, folder = record(Scene(19, [talker(-1, 1.8)], BLIND)), tmp_path / "voices"
     with running("run", "composed:=true", f"voices:={folder}", "voices.enrolment:=8"), probe() as ros:
-        people, reports = ros.collect_people(), ros.collect(msg.Enrolment, "/mpt/enrolment", qos.LATCHED)
+        reports = ros.collect(msg.Enrolment, "/mpt/enrolment", qos.LATCHED)
         assert "Nobody has the floor" in ros.call(srv.Voice, "/mpt/enroll", name="李雷").message
-        with running("play", bag, "--rate", 1.3):
-            ros.until(lambda: people and people[-1].speaker)
-            assert ros.call(srv.Voice, "/mpt/enroll", name="other").success
-            assert ros.call(Trigger, "/mpt/cancel_enrolment").success
-            assert ros.call(srv.Voice, "/mpt/enroll", name="李雷").success and not folder.exists()
-            ros.until(lambda: people[-1].speaker.name == "李雷")
-            assert ros.call(srv.ListVoices, "/mpt/list_voices").names == ["李雷"]
-            assert ros.call(srv.Voice, "/mpt/forget_voice", name="李雷").success
-            ros.until(lambda: not people[-1].speaker.name, 5)
-    assert not list(folder.iterdir()) and reports[-1].state == msg.Enrolment.DONE
-    assert any(0 < report.progress < 1 for report in reports)
+        feeder = ros.feeder(recording, listeners=1)
+        assert feeder.feed(until=lambda: feeder.speaker)
+        assert ros.call(srv.Voice, "/mpt/enroll", name="other").success
+        assert ros.call(Trigger, "/mpt/cancel_enrolment").success
+        assert ros.call(srv.Voice, "/mpt/enroll", name="李雷").success and not folder.exists()
+        feeder.feed(end=5)
+        ros.until(lambda: reports and 0 < reports[-1].progress < 1)
+        feeder.feed(end=13)
+        ros.until(lambda: reports[-1].state > msg.Enrolment.SAVING)
+        assert (reports[-1].state, reports[-1].person_id) == (msg.Enrolment.DONE, feeder.speaker.person_id)
+        assert ros.call(srv.ListVoices, "/mpt/list_voices").names == ["李雷"]
+        assert feeder.feed(until=lambda: feeder.speaker.name == "李雷")
+        assert ros.call(srv.Voice, "/mpt/forget_voice", name="李雷").success
+        assert feeder.feed(until=lambda: not feeder.speaker.name)
+    assert not list(folder.iterdir()) and feeder.speaker.person_id == reports[-1].person_id
+
+
+def stays_still(ros, heard):
+    count = len(heard)
+    ros.spin(1.5)
+    return len(heard) == count
 
 
 def test_every_node_is_restarted_when_it_is_killed_and_a_looped_bag_can_be_paused(dialogue, dialogue_bag):
@@ -119,17 +141,35 @@ def test_every_node_is_restarted_when_it_is_killed_and_a_looped_bag_can_be_pause
                 people.clear()
                 ros.until(lambda: people and people[-1].speaker and [p.seen for p in people[-1].people] == [True, True])
             assert ros.call(SetBool, "/mpt_play/pause", data=True).success
-            ros.spin(1)
-            count = len(people)
-            ros.spin(1)
-            assert len(people) == count and len(psutil.Process(supervisor.pid).children()) == len(STAGES)
+            ros.until(lambda: stays_still(ros, people))
+            assert len(psutil.Process(supervisor.pid).children()) == len(STAGES)
+            assert ros.call(SetBool, "/mpt_play/pause", data=False).success
+            ros.until(lambda: not stays_still(ros, people))
 
 
 def test_the_doctor_finds_the_live_topics_under_another_name(dialogue_bag):
-    with running("play", dialogue_bag, "--loop", "--wait", 0):
+    with running("play", dialogue_bag, "--loop", "--wait", 0), probe() as ros:
+        ros.until(lambda: ros.node.count_publishers("/clock"))
         result = mpt(
             "doctor", "--seconds", 5, "--set", "camera.topic=eye/image", "--ros-args", "-p", "use_sim_time:=true"
         )
     faults = [line for line in result.stdout.splitlines() if line.startswith("FAULT")]
     assert result.returncode == 1 and "4 microphones" in result.stdout and len(faults) == 2
     assert "Nothing arrives on /eye/image" in faults[0] and "/camera/image_raw/compressed" in faults[1]
+
+
+def test_every_part_can_be_torn_down_and_set_up_again(tmp_path):
+    def entities(node):
+        return [sorted(each.topic_name for each in kind) for kind in (node.publishers, node.subscriptions)] + [
+            sorted(service.srv_name for service in node.services)
+        ]
+
+    with lifetime.ros(["--ros-args", "-p", "gaze.enabled:=true", "-p", f"voices.folder:={tmp_path}"]):
+        bare, host = Host("bare", [], []), Host("bare", select(*STAGES), parts_of(STAGES))
+        offered = entities(host)
+        host.tear_down()
+        assert entities(host) == entities(bare) != offered
+        host.set_up()
+        assert entities(host) == offered
+        host.destroy_node()
+        bare.destroy_node()

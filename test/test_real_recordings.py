@@ -8,11 +8,14 @@ import pytest
 import soundfile
 
 from mpt_ros.cues import SECOND
+from mpt_ros.evaluation.metrics import speaker_errors
 from mpt_ros.geometry.pose import Pose
 from mpt_ros.io.audio_files import read_voice
 from mpt_ros.io.messages import Entry, message, transforms
+from mpt_ros.io.truth import read_truth
 from mpt_ros.settings.loading import from_values
 from mpt_ros.simulation.simulator import EPOCH
+from mpt_ros.tools.track import track
 
 from helpers.commands import MPT
 from helpers.drivers import packed, stamped
@@ -22,14 +25,30 @@ from helpers.scenes import AUDIO, INFO, Recording
 LIMITS = {
     "solo-cam3": {"mae_px": (0, 4.3), "acc": (0.986, 1), "error_m": (0, 0.12), "inside_95": (0.85, 1)},
     "robot-cam3": {"within_10_deg": (0.9, 1), "error_m": (0, 0.6), "inside_95": (0.85, 1), "mota": (0.55, 1)},
+    "dialogue-cam3": {"acc": (0.95, 1), "mota": (0.85, 1), "swaps": (0, 0)},
     "seq11": {"error_m": (0, 0.12), "within_10_deg": (0.97, 1), "inside_95": (0.85, 1)},
     "seated-room3": {"azimuth_median_deg": (0, 1), "within_10_deg": (0.98, 1), "id_switches": (0, 0)},
     "respeaker-250cm": {"azimuth_median_deg": (0, 3), "within_10_deg": (0.95, 1)},
 }
 
 
-def test_accuracy_on_the_benchmark_has_not_regressed(shared, tmp_path):
-    command = [sys.executable, "-B", shared / "bench/run.py", tmp_path, *LIMITS, "--no-voices", "--mpt", " ".join(MPT)]
+@pytest.fixture(scope="module")
+def scenes(shared, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("scenes")
+    subprocess.run([sys.executable, "-B", shared / "bench/scenes.py", folder, *LIMITS], check=True)
+    return folder
+
+
+def test_both_tracks_last_when_two_real_people_pass_close_by_in_mid_sentence(scenes):
+    truths = read_truth(scenes / "dialogue-cam3/truth.csv")
+    passing = [truth for truth in truths if truth.stamp - truths[0].stamp > 18 * SECOND]
+    steps = [step for step in track(scenes / "dialogue-cam3/bag") if step.stamp >= passing[0].stamp]
+    assert len({tuple(person.id for person in step.people) for step in steps}) == 1 and len(steps[-1].people) == 2
+    assert len({step.speaker.id for step in steps}) == 1 and speaker_errors(passing, steps).distance.max() < 0.3
+
+
+def test_accuracy_on_the_benchmark_has_not_regressed(shared, scenes):
+    command = [sys.executable, "-B", shared / "bench/run.py", scenes, *LIMITS, "--no-voices", "--mpt", " ".join(MPT)]
     lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
     figures = {name: dict(word.split("=") for word in words) for name, *words in map(str.split, lines)}
     outside = {

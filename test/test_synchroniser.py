@@ -1,3 +1,5 @@
+from dataclasses import fields
+
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,7 +9,7 @@ from mpt_ros.pipeline.synchroniser import MAX_QUEUED, Synchroniser
 
 
 def cue(kind, ms):
-    return kind(ms * MILLISECOND, "odom", *[None] * (len(kind.__dataclass_fields__) - 2))
+    return kind(ms * MILLISECOND, "odom", *[None] * (len(fields(kind)) - 2))
 
 
 def run(blocks, images, audio_delay=10, image_delay=30):

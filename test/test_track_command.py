@@ -8,9 +8,10 @@ import pytest
 
 from mpt_ros.io.messages import message
 from mpt_ros.io.tracks_csv import COLUMNS
+from mpt_ros.simulation.scene import Scene
 
 from helpers.commands import MPT, refusal, rows, succeeds
-from helpers.scenes import AUDIO, IMAGE, INFO, seconds
+from helpers.scenes import AUDIO, BLIND, IMAGE, INFO, record, seconds, talker
 
 
 @pytest.fixture(scope="module")
@@ -26,6 +27,13 @@ def test_the_rows_put_the_talker_at_their_pixel(dialogue, tracks):
     truth = dialogue.truths[-51]
     (row,) = (row for row in table if row["t"].replace(".", "") == str(truth.stamp) and row["has_floor"] == "1")
     assert truth.person == 1 and [float(row["u"]), float(row["v"])] == pytest.approx(truth.pixel, abs=3)
+
+
+def test_a_silent_floor_holder_is_written_as_silent(tmp_path):
+    recording = record(Scene(3.5, [talker(2, 0.5, turns=[(0.2, 2)])], BLIND))
+    succeeds("track", recording.write(tmp_path / "bag"), "--out", tmp_path / "tracks.csv")
+    last = rows(tmp_path / "tracks.csv")[-1]
+    assert (last["has_floor"], last["person"]) == ("1", "1") and float(last["speaking"]) < 0.1
 
 
 def test_the_video_is_as_long_as_the_bag(tracks):

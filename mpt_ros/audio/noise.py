@@ -23,7 +23,7 @@ class SteadyNoiseModel:
     spans: int = 8  # how many are kept, which makes 1.6 s
     noise_below: float = 4.0  # times the minimum: a bin with less power teaches the noise's phases
     phase_learning: float = 0.05  # the share of those that it renews
-    margin: float = 2.5  # times the minimum, for any bin
+    margin: float = 1.5  # times the minimum, for any bin
     direction_margin: float = 8.0  # more, for one that comes from where the noise does
 
 

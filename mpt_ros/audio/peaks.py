@@ -15,18 +15,20 @@ from mpt_ros.audio.search import Search
 from mpt_ros.audio.spectra import Spectra
 from mpt_ros.cues import Peak, Sound
 from mpt_ros.geometry.microphones import MicrophoneArray
-from mpt_ros.geometry.pose import Array
+from mpt_ros.geometry.pose import Array, angle_between
 from mpt_ros.settings import Settings
 
 
 @dataclass(frozen=True)
 class PeakModel:
     most_peaks: int = 3
-    fewest_bins: float = 2.0  # that a block's first peak needs
-    fewest_further_bins: float = 4.0  # and each further one
+    fewest_microphones: int = 4  # for further peaks: with fewer, whatever bins are left fit some other direction
+    fewest_bins: float = 1.0  # that a block's first peak needs
+    fewest_further_bins: float = 3.0  # and each further one
     unexplained_below: float = 0.3  # coherence with a peak, below which a bin is left whole for the next
     explained_above: float = 0.7  # and above which nothing of it is left
-    least_coherence: float = 0.1  # of a further peak
+    least_coherence: float = 0.12  # of a further peak
+    echo_angle: float = 0.2  # rad of azimuth from an earlier peak, within which it is the floor's or ceiling's echo
 
 
 PEAKS = PeakModel()
@@ -49,12 +51,12 @@ class PeakFinder:
         if peak is None:
             return all_tables, []
         peaks = [peak]
-        while len(peaks) < PEAKS.most_peaks:
+        while len(peaks) < PEAKS.most_peaks and spectra.alive.sum() >= PEAKS.fewest_microphones:
             spectra = self._without(spectra, sound.pose.to_child(peak.position))
             if spectra.weights.sum() < PEAKS.fewest_further_bins:
                 break
             peak = self._locate(self._correlator.correlate(spectra), spectra, sound)
-            if peak is None or peak.coherence < PEAKS.least_coherence:
+            if peak is None or peak.coherence < PEAKS.least_coherence or _is_echo(peak, peaks, sound.pose.position):
                 break
             peaks.append(peak)
         return all_tables, peaks
@@ -79,3 +81,8 @@ class PeakFinder:
         coherence = (np.abs(steered) ** 2 - count) / (count**2 - count)
         left = np.interp(coherence, (PEAKS.unexplained_below, PEAKS.explained_above), (1, 0))
         return replace(spectra, weights=spectra.weights * left.astype(np.float32))
+
+
+def _is_echo(peak: Peak, earlier: list[Peak], array: Array) -> bool:
+    headings = (np.array([each.position for each in earlier]) - array)[:, :2]
+    return bool((angle_between(headings, (peak.position - array)[:2]) < PEAKS.echo_angle).any())

@@ -25,6 +25,7 @@ COMMANDS = {
     "doctor": "Say what is wrong with the live topics or a bag, and how to fix it.",
     "calibrate": "Find the array's rotation, its channel order and the audio's offset.",
     "train": "Train the attention network on unlabelled recordings.",
+    "fit": "Fit the tracker's constants to scenes whose truth is known.",
     "background": "Train the background model of voices.",
     "evaluate": "Run an experiment, and print its table.",
     "import": "Turn a sequence of a corpus into a scene for `mpt evaluate`.",

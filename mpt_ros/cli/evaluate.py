@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from mpt_ros.cli.options import add_settings, bounded, keep_apart, settings_of
+from mpt_ros.cli.options import add_settings, bounded, keep_apart, require_scenes, settings_of
 from mpt_ros.errors import InputError
 from mpt_ros.files import staged
 from mpt_ros.models import catalogue
@@ -52,9 +52,7 @@ def _mpt(arguments: Namespace) -> str:
     from mpt_ros.evaluation.mpt import plot, report, run_scene
 
     settings, weights = settings_of(arguments), arguments.weights or cache_folder() / "attention-as-published.onnx"
-    for scene in arguments.scenes:
-        if not ((scene / "bag").exists() and (scene / "truth.csv").exists()):
-            raise InputError(f"{scene} is not a scene. Name a folder that has bag and truth.csv.")
+    require_scenes(arguments.scenes)
     keep_apart([arguments.plot], [weights, *arguments.config, *(scene / "truth.csv" for scene in arguments.scenes)])
     with staged(arguments.plot) as picture:
         if not arguments.weights and not weights.exists():

@@ -31,6 +31,12 @@ def existing_store(settings: Settings) -> Store:
     return store
 
 
+def require_scenes(folders: list[Path]) -> None:
+    for folder in folders:
+        if not ((folder / "bag").exists() and (folder / "truth.csv").exists()):
+            raise InputError(f"{folder} is not a scene. Name a folder that has bag and truth.csv.")
+
+
 def be_talkative() -> None:
     logging.getLogger("mpt_ros").setLevel(logging.INFO)
 

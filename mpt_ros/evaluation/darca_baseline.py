@@ -17,7 +17,8 @@ from mpt_ros.cues import SECOND, AcousticCues, People, Person, Sound, Step, Valu
 from mpt_ros.geometry.pose import Array, lengths, unit
 from mpt_ros.identity.gallery import Gallery
 from mpt_ros.pipeline.stages import StageSpec
-from mpt_ros.tracking.sight import sightings
+from mpt_ros.tracking.models import Models
+from mpt_ros.tracking.sensors.face import sightings
 
 HEIGHT = 1.55  # m, of every mouth
 ACCELERATION = 1.0  # m/s²
@@ -106,8 +107,8 @@ class PublishedDarca:
 
     def _see(self, sight: VisualCues) -> None:
         """The video tracker: nearest-neighbour association of heads on the floor plane."""
-        seen = sightings(sight, {}, False, 0.0)
-        places = np.reshape([(s.camera.position + s.distance * s.direction)[:2] for s in seen], (-1, 2))
+        seen = sightings(sight, Models())
+        places = np.reshape([s.position[:2] for s in seen], (-1, 2))
         apart = lengths(places[:, None] - np.reshape([target.filter.mean[:2] for target in self._targets], (-1, 2)))
         matches = {
             row: column for row, column in zip(*linear_sum_assignment(apart), strict=True) if apart[row, column] < GATE

@@ -14,7 +14,9 @@ from mpt_ros.geometry.camera import View
 from mpt_ros.geometry.pose import Array, Pose, angle_between, lengths
 from mpt_ros.io.truth import Truth
 
-WARM_UP, COLLAR, STALE = SECOND, SECOND // 2, 200 * MILLISECOND
+WARM_UP = SECOND  # at the start, which isn't scored
+COLLAR = SECOND // 2  # nor is so long after a change of speaker
+STALE = 200 * MILLISECOND  # an older step is no estimate
 CHI_SQUARED_95 = 7.815
 
 
@@ -27,11 +29,12 @@ def aligned(truths: Iterable[Truth], steps: Sequence[People]) -> Iterator[tuple[
 
 
 def speaker_pairs(truths: Sequence[Truth], steps: Sequence[People]) -> Iterator[tuple[Truth, Person | None]]:
-    """Whoever spoke last, with the floor-holder. The first second and half a second of each turn are left out."""
+    """Whoever spoke last, with the floor-holder. Overlaps, and the start of each turn, are left out."""
     speaker, scored_from = None, truths[0].stamp + WARM_UP
     for people, step in aligned(truths, steps):
-        now = next((truth.person for truth in people if truth.speaking), speaker)
-        if now != speaker:
+        talkers = [truth.person for truth in people if truth.speaking]
+        now = talkers[0] if talkers else speaker
+        if now != speaker or len(talkers) > 1:
             speaker, scored_from = now, max(scored_from, people[0].stamp + COLLAR)
         for truth in people:
             if truth.person == speaker and truth.stamp >= scored_from:

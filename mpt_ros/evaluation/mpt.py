@@ -22,7 +22,7 @@ from mpt_ros.io.recording import read_recording
 from mpt_ros.io.truth import HEAD_RADIUS, Truth, read_truth
 from mpt_ros.pipeline.graph import Graph
 from mpt_ros.settings import Settings
-from mpt_ros.tracking.particles import FACE_HEIGHT
+from mpt_ros.tracking.models import BodyModel
 from mpt_ros.vision.faces import mouth_of_box
 from mpt_ros.vision.siamese import Siamese
 
@@ -91,7 +91,7 @@ class _Run:
                 self.rows[name].append((picture.stamp / SECOND, float(lengths(pixel - truth.pixel)), truth.radius))
 
     def _start(self, picture: Picture, truth: Truth, zoom: float) -> bool:
-        mouth, size = np.asarray(truth.pixel) * zoom, truth.radius * zoom * FACE_HEIGHT / HEAD_RADIUS
+        mouth, size = np.asarray(truth.pixel) * zoom, truth.radius * zoom * BodyModel.face_height / HEAD_RADIUS
         centre, camera = mouth - mouth_of_box(np.zeros(2), size), picture.view.camera
         if (
             min(*centre, *(camera.size - centre)) < size

@@ -9,6 +9,7 @@ from pathlib import Path
 from mpt_ros.attention.network import Network
 from mpt_ros.attention.stage import Attention
 from mpt_ros.cues import AcousticCues, People, VisualCues
+from mpt_ros.errors import InputError
 from mpt_ros.geometry.camera import View
 from mpt_ros.io.bags import open_bag
 from mpt_ros.io.recording import read_recording
@@ -26,15 +27,19 @@ class Cued:
     truths: list[Truth]
 
     @classmethod
+    def read(cls, folder: Path, settings: Settings) -> Cued:
+        """Take a folder that has `bag` and `truth.csv`."""
+        if not (truths := read_truth(folder / "truth.csv")):
+            raise InputError(f"{folder}/truth.csv has no rows. Give a scene with its truth.")
+        with open_bag(folder / "bag") as bag:
+            values = Graph(settings, select("stgcf", "visual")).run(read_recording(bag, settings))
+            return cls([value for value in values if isinstance(value, AcousticCues | VisualCues)], truths)
+
+    @classmethod
     def simulate(cls, scene: Scene, head: Motion, settings: Settings) -> Cued:
-        with tempfile.TemporaryDirectory() as name:
-            folder = Path(name)
-            write_scene(folder, scene, head)
-            with open_bag(folder / "bag") as bag:
-                values = Graph(settings, select("stgcf", "visual")).run(read_recording(bag, settings))
-                return cls(
-                    [v for v in values if isinstance(v, AcousticCues | VisualCues)], read_truth(folder / "truth.csv")
-                )
+        with tempfile.TemporaryDirectory() as folder:
+            write_scene(Path(folder), scene, head)
+            return cls.read(Path(folder), settings)
 
     @property
     def views(self) -> dict[int, View]:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from mpt_ros.geometry.camera import Camera
 from mpt_ros.geometry.pose import Array
-from mpt_ros.simulation.scene import Actor, Motion, Noise, Panel, Path, Robot, Scene, circle, facing_ahead, sweep
+from mpt_ros.simulation.scene import Actor, Motion, Noise, Panel, Path, Robot, Scene, circle, facing_ahead, still, sweep
 from mpt_ros.simulation.voices import VOICES
 
 SECONDS = 12.0
@@ -57,6 +59,28 @@ def random_scene(seed: int) -> tuple[Scene, Motion]:
         seed,
     )
     return scene, sweep(rng.uniform(10, 25), rng.uniform(4, 8)) if rng.random() < 0.4 else facing_ahead
+
+
+def random_gathering(seed: int) -> tuple[Scene, Motion]:
+    """Two or three people, one perhaps out of view, who take turns that sometimes overlap."""
+    scene, head = random_scene(seed)
+    rng = np.random.default_rng([seed, 1])
+    paths = [_walk(rng), _walk(rng)]
+    if rng.random() < 0.6:
+        paths.append(still(rng.uniform(-1.0, 0.5), rng.choice([-1, 1]) * rng.uniform(1.3, 2.2), rng.uniform(1.1, 1.7)))
+    turns: list[list[tuple[float, float]]] = [[] for _ in paths]
+    start = 0.2
+    talker = 0
+    while start < SECONDS - 1:
+        end = start + rng.uniform(1.5, 4)
+        turns[talker].append((start, end))
+        start = end + rng.uniform(-1.0, 0.8)
+        talker = (talker + int(rng.integers(1, len(paths)))) % len(paths)
+    look = int(rng.integers(12))
+    voices = rng.permutation(VOICES).tolist()
+    actors = [Actor(path, turns[k], voices[k], look=look + k) for k, path in enumerate(paths)]
+    posters_aside = [panel for panel in scene.panels if panel.portrait is None]
+    return replace(scene, actors=actors, noises=scene.noises[:1], panels=posters_aside), head
 
 
 def _walk(rng: np.random.Generator) -> Path:

@@ -15,7 +15,8 @@ from mpt_ros.geometry.microphones import MicrophoneArray
 from mpt_ros.geometry.pose import Array, Pose, lengths
 from mpt_ros.models.speech import SpeechDetector
 from mpt_ros.settings import Settings
-from mpt_ros.tracking.sight import sightings
+from mpt_ros.tracking.models import Models
+from mpt_ros.tracking.sensors.face import sightings
 
 LONGEST_OFFSET = 0.5  # s between the audio's stamps and the camera's
 FEWEST_BLOCKS = 75  # of speech in view
@@ -107,10 +108,10 @@ def _gather(values: Iterable[Value], settings: Settings) -> tuple[list[_Block], 
             if speech > 0.5 and spectra.weights.sum() > 1:
                 blocks.append(_Block((value.stamp - SOUND_AGE - origin) / SECOND, spectra, value))
         elif isinstance(value, VisualCues):
-            faces = [each for each in sightings(value, {}, False, 0.0) if each.tracklet.face]
+            faces = [each for each in sightings(value, Models()) if each.tracklet.face]
             if len(faces) == 1:
                 times.append((value.stamp - origin) / SECOND)
-                mouths.append(faces[0].camera.position + faces[0].distance * faces[0].direction)
+                mouths.append(faces[0].position)
     return blocks, np.array(times), np.array(mouths)
 
 

@@ -45,7 +45,10 @@ class Examination:
         self._checks = 0
 
     def note(self, value: Stamped, arrival: int) -> None:
-        self._stamps[type(value)].append(value.stamp)
+        stamps = self._stamps[type(value)]
+        if stamps and value.stamp < stamps[-1]:  # as when a bag is looped
+            stamps.clear()
+        stamps.append(value.stamp)
         self._delays[type(value)].append(arrival - value.stamp)
         self._latest[type(value)] = value
 

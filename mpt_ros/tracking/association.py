@@ -1,52 +1,62 @@
-"""Which evidence belongs to which person."""
+"""Which measurement is whose: the marginals of joint integrated probabilistic data association (JIPDA)."""
 
 from __future__ import annotations
 
+import heapq
+from collections import defaultdict
+
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from mpt_ros.geometry.pose import Array
-from mpt_ros.tracking.polar import Polar
-from mpt_ros.tracking.sight import Sighting
-from mpt_ros.tracking.sound import Hearing
-from mpt_ros.tracking.track import Track
 
-GATE = 12.0  # squared standard deviations; 99% in three dimensions
-UNCONFIRMED = 4.0  # the cost of preferring a track that isn't confirmed
-LOYALTY = 8.0  # how much further a tracklet may be from the track that it is bound to
+NEGLIGIBLE = 1e-4  # a pair's weight against leaving both alone
+MOST_NODES = 256  # in a layer of the net, which only a crowd that has been out of sight exceeds
+NOTHING = -1  # in place of a measurement's index
 
 
-def match_sightings(tracks: list[Track], sightings: list[Sighting]) -> dict[Sighting, Track]:
-    """One to one, and gated."""
-    if not tracks or not sightings:
-        return {}
-    forbidden = 1e6
-    costs = np.full((len(sightings), len(tracks)), forbidden)
-    eye = sightings[0].camera.position
-    views = [Polar.of(track.position - eye, track.covariance()) for track in tracks]
-    # Most pairs are so far apart in bearing that they need no closer look.
-    apart = np.arccos(
-        (np.array([each.direction for each in sightings]) @ np.transpose([v.direction for v in views])).clip(-1, 1)
-    )
-    variances = np.add.outer(
-        [(2 * each.error) ** 2 for each in sightings], [v.relative.trace() - v.range_variance for v in views]
-    )
-    for row, column in np.argwhere(apart**2 < (GATE + LOYALTY) * variances).tolist():
-        sighting, track = sightings[row], tracks[column]
-        squared, cost = sighting.compare(views[column])
-        bonus = LOYALTY * (track.tracklet == sighting.tracklet.id)
-        if squared - bonus < GATE:
-            costs[row, column] = cost - bonus + UNCONFIRMED * (not track.id)
-    pairs = zip(*linear_sum_assignment(costs), strict=True)
-    return {sightings[row]: tracks[column] for row, column in pairs if costs[row, column] < forbidden}
+def associate(detections: Array, misses: Array, unexplained: Array) -> Array:
+    """Return the probability that each measurement is each track's, as (tracks, measurements).
+
+    A joint event pairs tracks with measurements, one to one. Its weight is the product of `detections` for each
+    pair, `misses` for each track that is left over, and `unexplained` for each such measurement. The sum over all
+    events is exact, by efficient hypothesis management (Maskell et al., 2004): a net with a layer for each track, whose
+    nodes are the sets of measurements, as bits, that are taken and that later tracks could still want.
+    """
+    ratios = (detections / misses[:, None] / unexplained).tolist()
+    options = [{k: ratio for k, ratio in enumerate(row) if ratio > NEGLIGIBLE} for row in ratios]
+    wanted = [0]  # by the tracks after each one
+    for later in reversed(options[1:]):
+        wanted.insert(0, wanted[0] | sum(1 << k for k in later))
+
+    forward = [{0: 1.0}]
+    for own, still_wanted in zip(options, wanted, strict=True):
+        layer: dict[int, float] = defaultdict(float)
+        for taken, weight in forward[-1].items():
+            for _, ratio, child in _branches(taken, own, still_wanted):
+                layer[child] += weight * ratio
+        forward.append(_strongest(layer))
+
+    claims = np.zeros((len(options), len(unexplained) + 1))  # the last column is for NOTHING
+    backward = {0: 1.0}
+    for track in reversed(range(len(options))):
+        layer = defaultdict(float)
+        for taken, weight in forward[track].items():
+            for k, ratio, child in _branches(taken, options[track], wanted[track]):
+                onward = ratio * backward.get(child, 0.0)
+                layer[taken] += onward
+                claims[track, k] += weight * onward
+        backward = _strongest(layer)
+    return claims[:, :-1] / claims.sum(axis=1, keepdims=True)
 
 
-def match_peak(tracks: list[Track], hearing: Hearing, priors: Array) -> tuple[Track, float] | None:
-    """The likeliest source of the block's peak within the gate, and its squared distance."""
-    candidates = []
-    for track, prior in zip(tracks, priors, strict=False):
-        squared, cost = hearing.compare(track.position, track.covariance(caution=2))
-        if squared < GATE:
-            candidates.append((cost - 2 * np.log(prior), squared, track))
-    best = min(candidates, key=lambda candidate: candidate[0], default=None)
-    return None if best is None else (best[2], best[1])
+def _branches(taken: int, options: dict[int, float], wanted: int) -> list[tuple[int, float, int]]:
+    """Return each choice that a track has at a node: the measurement, its weight and the next node."""
+    free = [(k, ratio, (taken | 1 << k) & wanted) for k, ratio in options.items() if not taken >> k & 1]
+    return [(NOTHING, 1.0, taken & wanted), *free]
+
+
+def _strongest(layer: dict[int, float]) -> dict[int, float]:
+    """Return a layer's heaviest nodes, scaled so that their weights can't overflow."""
+    nodes = heapq.nlargest(MOST_NODES, layer, key=layer.__getitem__) if len(layer) > MOST_NODES else layer
+    greatest = max(layer.values())
+    return {node: layer[node] / greatest for node in nodes}

@@ -5,36 +5,57 @@ Compared in Cartesian coordinates, two ellipsoids of unknown range would meet at
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import math
+from typing import NamedTuple
 
 import numpy as np
 
-from mpt_ros.geometry.pose import Array, lengths
+from mpt_ros.geometry.pose import Array
+
+NEAREST = 0.05  # m
 
 
-@dataclass(frozen=True, eq=False)
+class Residual(NamedTuple):
+    squared: float  # Mahalanobis distance
+    determinant: float  # of its covariance
+
+
 class Polar:
-    direction: Array
-    distance: float
-    relative: Array  # the covariance over the distance squared
+    def __init__(self, offset: Array, covariance: Array) -> None:
+        x, y, z = offset.tolist()
+        self.azimuth = azimuth = math.atan2(y, x)
+        elevation = math.atan2(z, math.hypot(x, y))
+        level_x, level_y = math.cos(azimuth), math.sin(azimuth)
+        along, up = math.cos(elevation), math.sin(elevation)
+        outward = along * level_x, along * level_y, up
+        leftward = -level_y, level_x, 0.0
+        upward = -up * level_x, -up * level_y, along
+        self._axes = np.array([outward, leftward, upward])
+        self.distance = max(math.hypot(x, y, z), NEAREST)
+        self._relative = self._axes @ covariance @ self._axes.T / self.distance**2
+        self.range_variance = float(self._relative[0, 0])  # of its log
 
-    @classmethod
-    def of(cls, offset: Array, covariance: Array) -> Polar:
-        distance = max(float(lengths(offset)), 0.05)
-        return cls(offset / distance, distance, covariance / distance**2)
+    def bearing_residual(self, direction: Array, noise: Array | float) -> Residual:
+        """Compare a measured unit direction, in radians. `noise` is its covariance, or its variance each way."""
+        (_, left_variance, cross), (_, _, up_variance) = self._relative[1:].tolist()
+        if isinstance(noise, float):
+            left_variance += noise
+            up_variance += noise
+        else:
+            across = self._axes[1:]
+            (left_noise, cross_noise), (_, up_noise) = (across @ noise @ across.T).tolist()
+            left_variance += left_noise
+            cross += cross_noise
+            up_variance += up_noise
+        outward, left, up = (self._axes @ direction).tolist()
+        arc = math.atan2(math.hypot(left, up), outward)
+        turn = math.atan2(up, left)
+        left, up = arc * math.cos(turn), arc * math.sin(turn)
+        determinant = left_variance * up_variance - cross**2
+        squared = (up_variance * left**2 - 2 * cross * left * up + left_variance * up**2) / determinant
+        return Residual(squared, determinant)
 
-    @property
-    def range_variance(self) -> float:
-        """Of the log of the range."""
-        return float(self.direction @ self.relative @ self.direction)
-
-    def compare(self, direction: Array, noise: Array) -> tuple[float, float]:
-        """A measured unit direction's squared Mahalanobis distance, and its cost: -2 log density, less a constant."""
-        along = np.outer(self.direction, self.direction)
-        across = np.eye(3) - along
-        spread, sideways = across @ (self.relative + noise) @ across + along, across @ direction
-        arc = np.arccos(np.clip(direction @ self.direction, -1, 1))
-        size = float(lengths(sideways))
-        offset = sideways * arc / size if size > 1e-9 else 3 * arc * self.direction
-        squared = float(offset @ np.linalg.solve(spread, offset))
-        return squared, squared + float(np.log(np.linalg.det(spread)))
+    def range_residual(self, distance: float, error: float) -> Residual:
+        """Compare the log of a measured range, whose standard deviation is `error`."""
+        variance = self.range_variance + error**2
+        return Residual(math.log(distance / self.distance) ** 2 / variance, variance)

@@ -1,134 +1,172 @@
-"""Births, confirmations, mergers and deaths."""
+"""All the tracks: each scan's update, and their births, confirmations and ends."""
 
 from __future__ import annotations
 
-from itertools import combinations
+import math
 
 import numpy as np
 
-from mpt_ros.geometry.camera import View
-from mpt_ros.geometry.pose import Array, lengths
+from mpt_ros.cues import SECOND
+from mpt_ros.geometry.pose import Array, unit
 from mpt_ros.settings import Settings
 from mpt_ros.stage import Ids
-from mpt_ros.tracking.conversation import Conversation
-from mpt_ros.tracking.prior import Prior
-from mpt_ros.tracking.sight import Sighting
-from mpt_ros.tracking.sound import Hearing
+from mpt_ros.tracking.activity import silence_of_others
+from mpt_ros.tracking.association import associate
+from mpt_ros.tracking.filter import PositionFilter
+from mpt_ros.tracking.measurement import Measurement, Origins, Scan, Sense
+from mpt_ros.tracking.models import ExistenceModel, Models
+from mpt_ros.tracking.polar import Polar
+from mpt_ros.tracking.prior import PlacePrior
 from mpt_ros.tracking.track import Track
 
-TRIAL = 0.7  # s that an unconfirmed track may go without evidence
-SPARE_TRACKS = 2  # unconfirmed ones, beyond max_people
-CLEAR_BLOCK = 0.15  # a block whose likelihood is higher than this on average points nowhere in particular
-LEAST_PRIOR = 0.05
-# Confirmation takes faces, or a few blocks of voice with the floor, or more of them beside another talker.
-FACES, FLOOR_BELIEF, VOICE_WITH_FLOOR, VOICE_BESIDE = 3, 0.8, 2.3, 4.5
-PROBATION = 0.3  # s: for so long, a machine that starts while someone talks passes for a second voice
-ABSENT = 3.0  # how much faster a person is forgotten where the camera should see them
-HIDDEN, SHADOW = 0.8, 0.17  # how much slower behind another person, and the half-width in metres that one hides
-NOTICED = 5.0  # 1/s: how soon a face that comes out from behind someone is found
-SAME_PLACE, SAME_SQUARED, MERGE_TIME = 0.3, 3.0, 0.5  # m, squared standard deviations, s
+SURE = 0.99  # a probability that is taken for 1, which saves working out the other case
 
 
 class Population:
-    def __init__(self, settings: Settings, frame: str, ids: Ids, conversation: Conversation) -> None:
+    def __init__(self, settings: Settings, models: Models, ids: Ids, frame: str, now: int) -> None:
         self.tracks: list[Track] = []
-        self.rng = np.random.default_rng(settings.seed)
-        self._settings, self._ids, self._conversation = settings, ids, conversation
-        self._prior = Prior(settings.room, frame)
+        self._settings = settings
+        self._models = models
+        self._ids = ids
+        self._now = now
+        self._listened_at: int | None = None
+        self._prior = PlacePrior(settings.room, frame, models.body)
+        self._rng = np.random.default_rng(settings.seed)
 
-    def predict(self, seconds: float) -> None:
-        memory = self._settings.tracker.memory
-        self.tracks = [track for track in self.tracks if track.missed + seconds < (memory if track.id else TRIAL)]
-        for track in self.tracks:
-            track.predict(seconds)
+    @property
+    def confirmed(self) -> list[Track]:
+        return sorted((track for track in self.tracks if track.id), key=lambda track: track.id)
 
-    def note_absences(self, view: View, seconds: float) -> None:
-        """Someone who should be in the image and isn't has gone, unless another person stands in the way."""
-        eye, fronts = view.pose.position, [track.position for track in self.tracks if not track.unseen]
-        for track in self.tracks:
-            if not (track.id and track.unseen and view.camera.contains(view.project(track.position[None]))[0]):
-                continue
-            hidden = np.any([_is_behind(track.particles.positions - eye, front - eye) for front in fronts], axis=0)
-            if track.faces and fronts and track.particles.weights @ hidden > 0.5:
-                track.particles.weigh(-NOTICED * seconds * ~hidden)
-                track.missed -= HIDDEN * seconds
-            elif track is not self._conversation.holder:
-                track.missed += ABSENT * seconds
+    def predict(self, now: int) -> None:
+        self._now = now
+        departure_rate = self._models.existence.departure / self._settings.tracker.memory
+        deaf_after = self._models.activity.deaf_after * SECOND
+        is_listening = self._listened_at is not None and now - self._listened_at < deaf_after
+        silences = silence_of_others([track.talking for track in self.tracks])
+        for track, others_silent in zip(self.tracks, silences, strict=True):
+            track.predict(now, departure_rate, others_silent if is_listening else None)
+        self._end_the_lost()
 
-    def start_from_face(self, sighting: Sighting) -> Track | None:
-        if not sighting.tracklet.face:
-            return None
-        return self._start(sighting.sample(self._settings.tracker.particles, self.rng), sighting.camera.position)
+    def update(self, scan: Scan) -> None:
+        """Share a scan's measurements among the tracks. What they can't surely claim may start new ones."""
+        if scan.sense is Sense.HEARING:
+            self._listened_at = self._now
+        tracks = list(self.tracks)
+        prob_detects = scan.prob_detect(tracks)
+        origins = [measurement.origins(tracks) for measurement in scan.measurements]
+        gates = [[measurement.gate(track) for measurement in scan.measurements] for track in tracks]
+        densities = np.reshape(gates, (len(tracks), len(origins)))
+        speech_ratios = scan.speech_ratios(tracks, densities)
+        claims = _claims(tracks, prob_detects, densities, origins)
+        certainties = np.array([scan.certainty(track) for track in tracks])
+        shares = np.where(claims >= certainties[:, None], claims, 0)
 
-    def start_from_voice(self, hearing: Hearing) -> None:
-        echo = any(track.id and track.unfitted < 0.5 and hearing.may_echo(track.position) for track in self.tracks)
-        if echo or hearing.chance > CLEAR_BLOCK or hearing.cues.speech < 0.5:
+        for row, track in enumerate(tracks):
+            for measurement, share in zip(scan.measurements, shares[row].tolist(), strict=True):
+                if share:
+                    track.update(measurement, scan, 1.0 if share > SURE else share)
+        for row, track in enumerate(tracks):
+            detected = float(shares[row].sum())
+            coverage = scan.coverage(track, tracks) if detected < SURE else 1.0
+            track.conclude(scan, prob_detects[row], coverage, detected)
+            track.weigh_speech(speech_ratios[row])
+        for column, measurement in enumerate(scan.measurements):
+            unclaimed = 1 - float(shares[:, column].sum())
+            if unclaimed > 0.5:
+                self._start(measurement, scan, unclaimed * origins[column].newcomers / sum(origins[column]))
+        self._end_the_lost()
+        if scan.sense is Sense.HEARING and scan.measurements:
+            self._end_duplicates(scan.pose.position)
+        self._confirm(scan.sense)
+
+    def end(self, track: Track) -> None:
+        self.tracks.remove(track)
+
+    def end_all(self) -> None:
+        self.tracks = []
+
+    def _start(self, measurement: Measurement, scan: Scan, existence: float) -> None:
+        model = self._models.existence
+        if measurement.glimpse and measurement.glimpse.is_pointed_out:
+            existence = SURE
+        if existence < model.started_above or not self._make_room(existence):
             return
-        points = hearing.sample(self._settings.tracker.particles, self.rng)
-        if self._prior.mean(points) > LEAST_PRIOR and (track := self._start(points, hearing.origin)):
-            track.particles.weigh(np.log(hearing.likelihood(points) + hearing.chance))
-            track.estimate()
-            track.note_voice(hearing)
-            track.voice, track.unfitted = 1.0, 0.0
-            track.probation = PROBATION * any(other.id and other.unheard < 0.6 for other in self.tracks)
-            self._conversation.give(track, self._conversation.beliefs(self.tracks)[-1] / 2)
+        positions, log_weights = measurement.sample(self._settings.tracker.particles, self._rng)
+        position = PositionFilter(positions, measurement.origin, self._prior, self._models, self._rng)
+        position.update(measurement, log_weights, share=1.0, exponent=1.0)
+        speaking = SURE if scan.sense is Sense.HEARING else 0.0
+        track = Track(position, existence, speaking, self._now, self._models, self._rng)
+        track.note(measurement, scan)
+        self.tracks.append(track)
 
-    def _start(self, positions: Array, sensor: Array) -> Track | None:
-        if len(self.tracks) >= self._settings.max_people + SPARE_TRACKS:
-            return None
-        track = Track(positions, sensor, self._prior, self.rng)
-        self.tracks = [*self.tracks, track]
-        return track
+    def _make_room(self, existence: float) -> bool:
+        """Return whether a new track may start, if need be in the place of a less likely one that isn't confirmed."""
+        if len(self.tracks) < self._settings.max_people + self._models.existence.spare_tracks:
+            return True
+        weakest = min((track for track in self.tracks if not track.id), key=lambda track: track.existence)
+        if weakest.existence >= existence:
+            return False
+        self.end(weakest)
+        return True
 
-    def confirm(self, track: Track) -> None:
-        if not track.id and sum(bool(other.id) for other in self.tracks) < self._settings.max_people:
-            track.id = self._ids.issue("track")
+    def _confirm(self, sense: Sense) -> None:
+        for track in [track for track in self.tracks if not track.id]:
+            contact = track.contact(sense)
+            if contact and track.existence > self._models.existence.confirmed_above:
+                self._end_forebear(track, contact.measurement, sense)
+                if len(self.confirmed) < self._settings.max_people:
+                    track.confirm(self._ids.issue("track"))
 
-    def review(self, seconds: float) -> None:
-        self._merge(seconds)
-        for track in self.tracks:
-            has_floor = self._conversation.belief(track) > FLOOR_BELIEF
-            heard = (
-                track.voice > (VOICE_WITH_FLOOR if has_floor else VOICE_BESIDE) and track.probation <= -track.unheard
-            )
-            if track.faces >= FACES or heard:
-                self.confirm(track)
+    def _end_forebear(self, track: Track, measurement: Measurement, sense: Sense) -> None:
+        """End the lost track that a new one probably carries on, though not surely enough to have been given it.
 
-    def absorb(self, heir: Track, ended: Track) -> None:
-        """Two tracks are one person, who keeps the older id."""
-        heir.id = min((track.id for track in (heir, ended) if track.id), default=0)
-        heir.unheard, heir.unfitted = min(heir.unheard, ended.unheard), min(heir.unfitted, ended.unfitted)
-        if not heir.name and (ended.name or not heir.name_odds):
-            heir.name, heir.name_odds = ended.name, ended.name_odds
-        self._conversation.inherit(heir, ended)
-        self.tracks = [track for track in self.tracks if track is not ended]
+        One that has been seen beside the new one, or sensed in the same way, is someone else. So is one in another
+        direction, which a vague measurement may fit all the same.
+        """
+        model = self._models.existence
+        lost = [other for other in self.confirmed if min(other.since(sense), other.since(Sense.SIGHT)) > track.age]
+        lost = [other for other in lost if _could_be_at(other, track.position, measurement.origin, model)]
+        weights = [other.existence * measurement.gate(other) for other in lost]
+        if sum(weights) > model.untracked * measurement.chance:
+            forebear = lost[int(np.argmax(weights))]
+            track.take_speech(forebear.speaking)
+            self.end(forebear)
 
-    def _merge(self, seconds: float) -> None:
-        """An unseen track that stays on top of another is the same person."""
-        overlapping = set()
-        for pair in combinations(self.tracks, 2):
-            if pair[0].is_seen and pair[1].is_seen:
-                continue
-            vague, sharp = sorted(pair, key=lambda track: (track.is_seen, bool(track.id), -track.missed, track.faces))
-            if vague not in self.tracks or sharp not in self.tracks or not _coincide(vague, sharp):
-                continue
-            overlapping.add(vague)
-            if vague.overlap > MERGE_TIME * bool(vague.id):
-                self.absorb(sharp, vague)
-        for track in self.tracks:
-            track.overlap = track.overlap + seconds if track in overlapping else 0.0
+    def _end_duplicates(self, array: Array) -> None:
+        """A voice that has never had a face, and can't be told from a person who is known to be there, is theirs."""
+        model = self._models.existence
+        for voice in reversed([track for track in self.tracks if not track.was_seen and track.speaking >= 0.5]):
+            for other in self.tracks:
+                is_there = other.id and other is not voice and other.unsensed < model.surely_there
+                if is_there and _coincide(voice.polar(array), other.polar(array), model):
+                    other.take_speech(voice.speaking)
+                    self.end(voice)
+                    break
 
+    def _end_the_lost(self) -> None:
+        self.tracks = [track for track in self.tracks if self._lasts(track)]
 
-def _coincide(vague: Track, sharp: Track) -> bool:
-    is_distinct = min(vague.voice, sharp.voice) > 1  # each has been heard apart from the other
-    return bool(lengths(vague.position - sharp.position) < SAME_PLACE) or (
-        not vague.faces and not is_distinct and vague.separation(sharp) < SAME_SQUARED
-    )
+    def _lasts(self, track: Track) -> bool:
+        model = self._models.existence
+        if track.id:
+            return track.existence > model.ended_below and track.unsensed < self._settings.tracker.memory
+        return track.existence > model.started_above / 2 and track.unsensed < model.trial
 
 
-def _is_behind(offsets: Array, front: Array) -> Array:
-    """Which mouths a person hides, with all of them as offsets from the camera."""
-    reach = float(lengths(front[:2]))
-    along = offsets[:, :2] @ front[:2] / reach
-    across = np.abs(offsets[:, 1] * front[0] - offsets[:, 0] * front[1]) / np.maximum(along, 1e-3)
-    return (along > reach) & (across < SHADOW)
+def _claims(tracks: list[Track], prob_detects: list[float], densities: Array, origins: list[Origins]) -> Array:
+    """Return the probability that each measurement is each track's, as (tracks, measurements)."""
+    if not densities.size:
+        return densities
+    detection = np.multiply([track.existence for track in tracks], prob_detects)
+    return associate(detection[:, None] * densities, 1 - detection, np.sum(origins, axis=1))
+
+
+def _could_be_at(track: Track, position: Array, origin: Array, model: ExistenceModel) -> bool:
+    residual = track.polar(origin).bearing_residual(unit(position - origin), model.same_azimuth**2)
+    return residual.squared < model.forebear_gate
+
+
+def _coincide(first: Polar, second: Polar, model: ExistenceModel) -> bool:
+    if abs(math.remainder(first.azimuth - second.azimuth, math.tau)) > model.same_azimuth:
+        return False
+    return first.range_residual(second.distance, math.sqrt(second.range_variance)).squared < model.same_range

@@ -6,26 +6,28 @@ import numpy as np
 
 from mpt_ros.geometry.pose import Array
 from mpt_ros.settings import RoomSettings
+from mpt_ros.tracking.models import BodyModel
 
-USUAL_HEIGHT, HEIGHT_SPREAD = 1.45, 0.3  # m above the floor
-TALL, TALL_SPREAD = 1.8, 0.1  # few mouths are higher, while many who sit are lower
-OUTSIDE = -20.0
+OUTSIDE = -20.0  # the log density beyond the room's limits
+HIGHEST_USUAL_LIMIT = 2.5  # m
 
 
-class Prior:
-    def __init__(self, room: RoomSettings, frame: str) -> None:
-        self._room, self._frame = room, frame
+class PlacePrior:
+    def __init__(self, room: RoomSettings, frame: str, body: BodyModel) -> None:
+        self._room = room
+        self._frame = frame
+        self._body = body
         # Limits that the user has moved say that mouths aren't at the usual heights: on a stage, or upstairs.
-        self._has_heights = room.has_floor(frame) and room.heights[0] < USUAL_HEIGHT and room.heights[1] < 2.5
+        lowest, highest = room.heights
+        self._has_heights = room.has_floor(frame) and lowest < body.mouth_height and highest < HIGHEST_USUAL_LIMIT
 
     def log(self, points: Array) -> Array:
-        """The log density at each point, which is 0 at its greatest."""
+        """Return the log density at each point, which is 0 at its greatest. It levels off far from the usual."""
         log_prior = np.where(self._room.admits(points, self._frame), 0.0, OUTSIDE)
         if self._has_heights:
+            body = self._body
             heights = points[..., 2]
-            log_prior -= 0.5 * np.minimum(((heights - USUAL_HEIGHT) / HEIGHT_SPREAD) ** 2, 9)
-            log_prior -= 0.5 * (np.clip(heights - TALL, 0, 0.4) / TALL_SPREAD) ** 2
+            unusual = np.minimum(np.abs(heights - body.mouth_height) / body.mouth_spread, 3)
+            too_tall = np.minimum(np.maximum(heights - body.tall, 0) / body.tall_spread, 4)
+            log_prior -= (unusual**2 + too_tall**2) / 2
         return log_prior
-
-    def mean(self, points: Array) -> float:
-        return float(np.exp(self.log(points)).mean())

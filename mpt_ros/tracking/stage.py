@@ -2,132 +2,113 @@
 
 from __future__ import annotations
 
+import logging
+import math
 from collections.abc import Iterator
 
-import numpy as np
-
-from mpt_ros.cues import (
-    SECOND,
-    SOUND_AGE,
-    AcousticCues,
-    AttentionWeights,
-    Fusion,
-    People,
-    Person,
-    Step,
-    Value,
-    VisualCues,
-    VoiceScores,
-)
+from mpt_ros.cues import SECOND, People, Person, Step, Value, VoiceScores
+from mpt_ros.geometry.pose import angle_between
 from mpt_ros.settings import Settings
 from mpt_ros.stage import Ids
-from mpt_ros.tracking.association import match_peak, match_sightings
-from mpt_ros.tracking.conversation import Conversation
-from mpt_ros.tracking.naming import weigh_voice
+from mpt_ros.tracking.floor import Floor
+from mpt_ros.tracking.jumps import JumpDetector
+from mpt_ros.tracking.measurement import Sense
+from mpt_ros.tracking.models import Models
+from mpt_ros.tracking.persons import Persons
 from mpt_ros.tracking.population import Population
-from mpt_ros.tracking.sight import Sighting, sightings
-from mpt_ros.tracking.sound import Hearing
+from mpt_ros.tracking.sensors import SENSORS
 from mpt_ros.tracking.track import Track
 
-TOO_OLD = 1.5  # s: evidence that comes later than this is dropped
-HEARD, HEARD_APART = 2.0, 3.0  # how much better a track must explain a block than chance, and than all else
-UNEXPLAINED = 0.3  # the probability that a block is nobody's, above which it may start a track
-NEGLIGIBLE = 1e-3  # a smaller share of a block changes nothing
-FAR = 5.0  # and the squared standard deviations that it must lie from the nearest
+log = logging.getLogger(__name__)
+TOO_OLD = 3 * SECOND // 2  # a scan that comes later than this is dropped
 SHOWN_PARTICLES = 40
 
 
 class Tracker:
-    def __init__(self, settings: Settings, ids: Ids) -> None:
-        self._settings, self._ids = settings, ids
-        self._conversation = Conversation()
-        self._trusts: dict[int, AttentionWeights] = {}
-        self._stamp: int | None = None
+    def __init__(self, settings: Settings, ids: Ids, models: Models | None = None) -> None:
+        self._settings = settings
+        self._ids = ids
+        self._models = models or Models()
+        self._sensors = [(build(settings, self._models), JumpDetector()) for build in SENSORS]
+        self._persons = Persons(self._models, ids)
+        self._floor = Floor(self._models.turns)
+        self._population: Population | None = None  # made at the first step, which tells the fixed frame
+        self._stamp = 0
 
     def process(self, value: Value) -> Iterator[People]:
         if isinstance(value, Step):
-            yield self.step(value)
+            yield self._step(value)
         elif isinstance(value, VoiceScores):
-            self.recognise(value)
+            self._weigh_voice(value)
 
-    def step(self, step: Step) -> People:
-        if self._stamp is None:
-            self._stamp, self._population = (
-                step.stamp,
-                Population(self._settings, step.frame, self._ids, self._conversation),
-            )
-        population, conversation = self._population, self._conversation
-        seconds, self._stamp = (step.stamp - self._stamp) / SECOND, step.stamp
-        population.predict(seconds)
-        conversation.predict(population.tracks, seconds)
+    def _step(self, step: Step) -> People:
+        if self._population is None:
+            self._population = Population(self._settings, self._models, self._ids, step.frame, step.stamp)
+            self._stamp = step.stamp
+        population = self._population
+        population.predict(step.stamp)
+        self._sense(step, population)
+        for superseded in self._persons.assign(population.confirmed, step.stamp):
+            population.end(superseded)
 
-        sight, fusion = step.newest(VisualCues), step.newest(Fusion)
-        fresh = {trust.tracklet: trust for trust in fusion.attention} if fusion else {}
-        self._trusts = fresh or self._trusts
-        if sight is not None and (age := (step.stamp - sight.stamp) / SECOND) < TOO_OLD:
-            self._see(sightings(sight, self._trusts, bool(fresh), age))
-            population.note_absences(sight.view, seconds)
-        for sound in step.every(AcousticCues):
-            if (age := (step.stamp - sound.stamp + SOUND_AGE) / SECOND) < TOO_OLD:
-                conversation.note_speech(sound.speech)
-                if sound.peaks:
-                    self._hear(Hearing(sound, sound.peaks[0], age))
+        tracks = population.confirmed
+        for track in tracks:
+            if (glimpse := track.glimpse) and glimpse.is_pointed_out:
+                self._floor.appoint(track.id)
+        self._floor.update({track.id: track.speaking for track in tracks}, (step.stamp - self._stamp) / SECOND)
+        self._stamp = step.stamp
+        return People(step.stamp, step.frame, tuple(map(self._describe, tracks)))
 
-        population.review(seconds)
-        conversation.resolve(population.tracks)
-        confirmed = sorted((track for track in population.tracks if track.id), key=lambda track: track.id)
-        return People(step.stamp, step.frame, tuple(map(self._person, confirmed)))
+    def _sense(self, step: Step, population: Population) -> None:
+        for sensor, jumps in self._sensors:
+            for scan in sensor.scans(step):
+                if jumps.has_jumped(scan.stamp, scan.pose):
+                    log.info("The frame %s has jumped, so every track ends.", step.frame)
+                    population.end_all()
+                if step.stamp - scan.stamp < TOO_OLD:
+                    population.update(scan)
 
-    def recognise(self, scores: VoiceScores) -> None:
-        if self._stamp is not None:
-            weigh_voice(scores, self._population, self._conversation)
+    def _weigh_voice(self, scores: VoiceScores) -> None:
+        """D'Arca's feedback. The voice says who the talker is or, where two sound as one, which of them talks."""
+        self._persons.enrol(scores.names)
+        tracks = self._population.confirmed if self._population else []
+        talker = next((track for track in tracks if track.id == scores.track), None)
+        if talker is None or not scores.names:
+            return
+        best = int(scores.log_ratios.argmax())
+        owner = self._persons.track_of(scores.names[best])
+        if owner and owner is not talker and scores.log_ratios[best] > 0 and self._sound_as_one(talker, owner):
+            ratio = math.exp(min(scores.log_ratios[best], self._models.identity.greatest_score))
+            owner.weigh_speech(ratio)
+            talker.weigh_speech(1 / ratio)
+        else:
+            self._persons.hear(talker, scores.names, scores.log_ratios, scores.weight)
 
-    def _see(self, found: list[Sighting]) -> None:
-        matches = match_sightings(self._population.tracks, found)
-        for sighting in found:
-            if track := matches.get(sighting):
-                track.reset_to_sighting(sighting, self._settings.tracker.reset_share)
-            elif not (track := self._population.start_from_face(sighting)):
-                continue
-            if sighting.tracklet.given and track.tracklet != sighting.tracklet.id:
-                self._population.confirm(track)
-                self._conversation.appoint(track)
-            track.see(sighting)
+    def _sound_as_one(self, talker: Track, other: Track) -> bool:
+        heard = talker.contact(Sense.HEARING)
+        if heard is None or not other.is_seen:
+            return False
+        array = heard.measurement.origin
+        apart = angle_between((talker.position - array)[:2], (other.position - array)[:2])
+        return bool(apart < self._models.identity.unresolved)
 
-    def _hear(self, hearing: Hearing) -> None:
-        """One block has one main source: one of the tracks or, as the last of each array, nobody known."""
-        tracks = self._population.tracks
-        priors = self._conversation.block_priors(tracks)
-        if match := match_peak(tracks, hearing, priors):
-            match[0].reset_to_peak(hearing, self._settings.tracker.reset_share, match[1])
-        likelihoods = [track.likelihoods(hearing) for track in tracks]
-        evidence = np.array([*(t.evidence(each) for t, each in zip(tracks, likelihoods, strict=True)), hearing.chance])
-        shares = priors * evidence / (priors @ evidence)
-        for index, track in enumerate(tracks):
-            if shares[index] > NEGLIGIBLE or not track.faces:
-                track.hear(hearing, likelihoods[index], shares[index])
-                track.estimate()
-            if evidence[index] > HEARD * hearing.chance:
-                track.unfitted = 0.0
-                if shares[index] > 0.5:
-                    track.note_voice(hearing)
-            if (lead := evidence[index] / np.delete(evidence, index).max()) > HEARD_APART:
-                track.voice += hearing.cues.speech * (1.5 if lead > HEARD_APART**2 else 1.0)
-        self._conversation.update(tracks, evidence)
-        if (match is None or match[1] > FAR) and shares[-1] > UNEXPLAINED:
-            self._population.start_from_voice(hearing)
-
-    def _person(self, track: Track) -> Person:
-        particles, conversation = track.particles, self._conversation
+    def _describe(self, track: Track) -> Person:
+        identity = self._persons.on(track)
+        seen = track.contact(Sense.SIGHT)
+        heard = track.contact(Sense.HEARING)
+        glimpse = track.glimpse
         return Person(
-            track.id,
-            track.id,
-            track.name,
-            track.position,
-            particles.weights @ particles.velocities,
-            track.covariance(),
-            conversation.speaking(track),
-            track is conversation.holder,
-            track.is_seen,
-            particles=particles.positions[particles.draw(SHOWN_PARTICLES, 0.5)],
+            id=track.id,
+            person_id=identity.id,
+            name=identity.name,
+            position=track.position,
+            velocity=track.velocity,
+            covariance=track.covariance(),
+            speaking=track.speaking,
+            has_floor=track.id == self._floor.holder,
+            seen=track.is_seen,
+            last_seen=seen.captured if seen else None,
+            last_heard=heard.captured if heard else None,
+            box=glimpse.box if glimpse else None,
+            particles=track.particles.positions[track.particles.draw(SHOWN_PARTICLES)],
         )

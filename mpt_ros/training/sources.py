@@ -20,6 +20,7 @@ from mpt_ros.io.topics import find_roles
 from mpt_ros.settings import Settings
 from mpt_ros.training.examples import Examples, collect
 
+MOST_WORKERS = 8
 Result = TypeVar("Result")
 
 
@@ -51,11 +52,15 @@ def _from_scene(settings: Settings, labels: str, seed: int) -> list[Examples]:
         return _from_bag(Path(folder) / "bag", settings, labels)
 
 
+def workers() -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(min(len(os.sched_getaffinity(0)), MOST_WORKERS), get_context("spawn"))
+
+
 def for_each_seed(job: Callable[[int], Result], seeds: Sequence[int]) -> Iterator[Result]:
     """Run a job that simulates a scene, on every core, in order."""
     from mpt_ros.simulation import voices
 
     for voice in voices.VOICES:  # before the workers would each synthesise it
         voices.scene_speech(voice)
-    with ProcessPoolExecutor(min(len(os.sched_getaffinity(0)), 8), get_context("spawn")) as pool:
-        yield from tqdm(pool.map(job, seeds), "simulating", len(seeds), unit="scene", mininterval=2)
+    with workers() as pool:
+        yield from tqdm(pool.map(job, seeds), "preparing", len(seeds), unit="scene", mininterval=2)

@@ -20,28 +20,40 @@ class BodyPlan:
     chest_bottom: float = 2.5
     chest_half_width: float = 0.55  # well inside the shoulders
     body_half_width: float = 1.5  # with the arms
+    face_half_side: float = 0.3  # of the middle of the face, which tells how bright the light is
     least_in_view: float = 0.4  # the share of the chest that gives its colour
 
 
+def _grid(half_width: float, top: float, bottom: float) -> Array:
+    across, down = np.meshgrid(np.linspace(-half_width, half_width, 7), np.linspace(top, bottom, 7))
+    return np.column_stack([across.ravel(), down.ravel()])
+
+
 BODY = BodyPlan()
-_ACROSS, _DOWN = np.meshgrid(
-    np.linspace(-BODY.chest_half_width, BODY.chest_half_width, 7),
-    np.linspace(BODY.chest_top, BODY.chest_bottom, 7),
-)
-CHEST = np.column_stack([_ACROSS.ravel(), _DOWN.ravel()])
+CHEST = _grid(BODY.chest_half_width, BODY.chest_top, BODY.chest_bottom)
+FACE = _grid(BODY.face_half_side, -BODY.face_half_side, BODY.face_half_side)
+BLACK_LEVEL = 12.0  # added to red, green and blue, so that a dark colour's hue isn't all noise
 
 
 def clothes_colour(picture: Picture, face: Face, others: Iterable[Face]) -> Array | None:
-    """Return the chest's median red, green and blue. None if it is outside the image, or behind someone nearer."""
+    """Return the chest's red, green and blue over the face's brightness, which cancels the light and the exposure.
+
+    None if the chest is outside the image, or behind someone nearer.
+    """
     turn = FROM_UPRIGHT[picture.view.quarter_turns]
-    pixels = face.centre + face.size * CHEST @ turn.T
-    is_clear = picture.view.camera.contains(pixels)
+    chest = face.centre + face.size * CHEST @ turn.T
+    is_clear = picture.view.camera.contains(chest)
     for other in others:
         if other.size > face.size:
-            across, down = ((pixels - other.centre) @ turn / other.size).T
+            across, down = ((chest - other.centre) @ turn / other.size).T
             is_clear &= (np.abs(across) > BODY.body_half_width) | (down < -1)
     if is_clear.mean() < BODY.least_in_view:
         return None
-    columns, rows = np.minimum(np.round(pixels[is_clear]), picture.view.camera.size - 1).astype(int).T
-    colours = np.sort(picture.image[rows, columns], axis=0)
-    return colours[len(colours) // 2, ::-1].astype(np.float32)
+    light = _median_colour(picture, face.centre + face.size * FACE).mean()
+    return _median_colour(picture, chest[is_clear]) / light
+
+
+def _median_colour(picture: Picture, pixels: Array) -> Array:
+    columns, rows = pixels.round().clip(0, picture.view.camera.size - 1).astype(int).T
+    blue_green_red = np.sort(picture.image[rows, columns], axis=0)[len(pixels) // 2]
+    return blue_green_red[::-1] + BLACK_LEVEL

@@ -21,6 +21,8 @@ NEARBY_FACE = 44  # px, the face's height in it
 LEAST_SCORE = 0.5
 MOUTH_BELOW_CENTRE = 0.25  # face heights
 SAME_FACE = 0.4  # face heights between the boxes of two of YuNet's cells
+USUAL_EYES = 0.35  # face heights between the eyes of someone who looks at the camera
+PROFILE_SHRINKAGE = 0.12  # of the log of YuNet's box's height, were the eyes to coincide
 STRIDES = (8, 16, 32)  # px, of YuNet's grids
 # What takes an offset in the upright image to one in the picture, for each number of quarter turns.
 FROM_UPRIGHT = [np.linalg.matrix_power(np.array([[0, -1], [1, 0]]), turns) for turns in range(4)]
@@ -60,10 +62,19 @@ class YuNet:
                 rows, columns = np.divmod(cells, padded.shape[1] // stride)
                 corners = np.column_stack([columns, rows])
                 centres = stride * (corners + boxes[cells, :2])
-                heights = stride * np.exp(boxes[cells, 3])
+                heights = stride * _standard_heights(np.exp(boxes[cells, 3]), landmarks[cells])
                 mouths = stride * (corners + (landmarks[cells, 6:8] + landmarks[cells, 8:]) / 2)
                 found.append((centres, heights, mouths, scores[cells]))
         return _merged(*map(np.concatenate, zip(*found, strict=True))) if found else []
+
+
+def _standard_heights(heights: Array, landmarks: Array) -> Array:
+    """Return the boxes' heights, less what the face's pose and shape add, as those say nothing of its range.
+
+    Eyes that are closer than usual show a turned face, whose box is smaller. Eyes that are wider show a short one.
+    """
+    spacing = np.hypot(*(landmarks[:, :2] - landmarks[:, 2:4]).T) / heights / USUAL_EYES
+    return heights * np.where(spacing < 1, np.exp(PROFILE_SHRINKAGE * (1 - spacing)), np.sqrt(spacing))
 
 
 def _merged(centres: Array, heights: Array, mouths: Array, scores: Array) -> list[Face]:

@@ -8,6 +8,7 @@ import sys
 from contextlib import contextmanager
 
 MPT = [sys.executable, "-m", "mpt_ros.cli"]
+PATIENCE = 180  # s, after which something is taken never to happen. No passing test waits so long.
 
 
 def mpt(*words, **options):
@@ -42,7 +43,7 @@ def running(*words, stop=signal.SIGINT, **options):
     try:
         yield process
         process.send_signal(stop)
-        assert process.wait(20) == 0
+        assert process.wait(PATIENCE) == 0
     finally:
         process.kill()
         process.wait()

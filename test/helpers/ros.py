@@ -1,16 +1,24 @@
 """A real rclpy node for tests to listen and call with."""
 
 import time
+from collections import deque
 from contextlib import contextmanager
 
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
+from rosgraph_msgs.msg import Clock
 
-from mpt_ros.cues import People
+from mpt_ros.cues import SECOND, People
+from mpt_ros.io.messages import to_cdr
+from mpt_ros.io.stamps import stamp_of
+from mpt_ros.nodes.transport import qos
 from mpt_ros.nodes.transport.codecs import CODECS
+from mpt_ros.nodes.transport.fields import time_message
+from mpt_ros.nodes.transport.subscriptions import message_class
 
-from helpers.commands import running
+from helpers.commands import PATIENCE
+from helpers.scenes import AUDIO, IMAGE, INFO, seconds
 
 
 class Probe:
@@ -19,9 +27,9 @@ class Probe:
         self._executor = SingleThreadedExecutor(context=context)
         self._executor.add_node(self.node)
 
-    def collect(self, kind, topic, qos=200):
+    def collect(self, kind, topic, profile=200):
         heard = []
-        self.node.create_subscription(kind, topic, heard.append, qos)
+        self.node.create_subscription(kind, topic, heard.append, profile)
         return heard
 
     def collect_people(self):
@@ -29,11 +37,10 @@ class Probe:
         self.node.create_subscription(codec.kind, codec.topic, lambda message: steps.append(codec.decode(message)), 200)
         return steps
 
-    def play(self, bag, *arguments, **options):
-        with running("play", bag, "--wait", 60, *arguments, **options) as player:
-            self.until(lambda: player.poll() is not None, 120)
+    def feeder(self, recording, listeners=2, lead=0.06):
+        return Feeder(self, recording, listeners, lead)
 
-    def until(self, condition, limit=60.0, step=0.02):
+    def until(self, condition, limit=PATIENCE, step=0.02):
         deadline = time.monotonic() + limit
         while not condition():
             assert time.monotonic() < deadline, "it didn't happen"
@@ -41,7 +48,7 @@ class Probe:
 
     def spin(self, seconds, step=0.02):
         end = time.monotonic() + seconds
-        self.until(lambda: time.monotonic() > end, seconds + 5, step)
+        self.until(lambda: time.monotonic() > end, seconds + PATIENCE, step)
 
     def await_nodes(self, *names):
         """Until each has published a diagnostic, and so is running."""
@@ -56,8 +63,61 @@ class Probe:
         client = self.node.create_client(kind, name)
         self.until(client.service_is_ready)
         future = client.call_async(kind.Request(**fields))
-        self.until(future.done, 20)
+        self.until(future.done)
         return future.result()
+
+
+class Feeder:
+    """Publishes a recording, with /clock, no faster than the tracker answers. So no load can lose or shorten it.
+
+    `listeners` is how many subscriptions the audio and the images have in all. `lead` is how many seconds the data may
+    be ahead of the newest step.
+    """
+
+    def __init__(self, probe, recording, listeners, lead):
+        self.steps = probe.collect_people()
+        self._probe = probe
+        self._lead = round(lead * SECOND)
+        self._entries = deque(entry for entry in recording.entries if entry.topic != "/joint_states")
+        self._start = recording.entries[0].arrival
+        node = probe.node
+        kinds = {entry.topic: message_class(entry.message.__msgtype__) for entry in self._entries}
+        self._outlets = {
+            topic: node.create_publisher(kind, topic, qos.TF_STATIC if topic == "/tf_static" else qos.TF)
+            for topic, kind in kinds.items()
+        }
+        self._clock = node.create_publisher(Clock, "/clock", 10)
+        sensors = [outlet for topic, outlet in self._outlets.items() if topic in (AUDIO, IMAGE)]
+        probe.until(lambda: all(outlet.get_subscription_count() for outlet in self._outlets.values()))
+        probe.until(lambda: sum(outlet.get_subscription_count() for outlet in sensors) >= listeners)
+        probe.until(lambda: node.count_publishers("/mpt/people"))
+        self._prime()
+
+    def _prime(self):
+        """Send the formats and the geometry first, as they are there before the data on a running robot."""
+        for topic, outlet in self._outlets.items():
+            if topic in ("/tf_static", INFO) or topic.endswith("camera_info"):
+                outlet.publish(to_cdr(next(entry for entry in self._entries if entry.topic == topic).message))
+                assert outlet.wait_for_all_acked()
+        self._probe.spin(0.6)
+
+    def feed(self, until=lambda: False, end=float("inf")):
+        """Go on until a condition holds, or up to a time, or else to the end. Return whether the condition holds."""
+        while self._entries and seconds(self._entries[0].arrival) < end and not until():
+            topic, arrival, message = self._entries.popleft()
+            if topic in (AUDIO, IMAGE):
+                self._await_step(stamp_of(message, arrival) - self._lead)
+            self._clock.publish(Clock(clock=time_message(arrival)))
+            self._outlets[topic].publish(to_cdr(message))
+        return bool(until())
+
+    def _await_step(self, stamp):
+        if stamp > self._start + SECOND // 10:
+            self._probe.until(lambda: self.steps and self.steps[-1].stamp >= stamp)
+
+    @property
+    def speaker(self):
+        return self.steps[-1].speaker if self.steps else None
 
 
 @contextmanager

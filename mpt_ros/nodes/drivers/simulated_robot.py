@@ -25,8 +25,11 @@ from mpt_ros.simulation.scene import Scene
 from mpt_ros.simulation.simulator import EPOCH, Simulator
 
 TICK = BLOCK_TIME / SECOND
-START_UP, SETTLE = 90.0, 1.5  # s
-LEAD, PATIENCE = 2, 0.5  # steps that the simulation may run ahead of the tracker, and seconds that it waits for it
+START_UP = 90.0  # s for the nodes to start
+SETTLE = 1.5  # s more, for the rest of their topics to match
+LEAD = 2  # steps that the simulation may run ahead of the tracker
+PATIENCE = 0.5  # s that it waits for it
+FIRST_STEP = 10  # steps by which the tracker should have answered
 
 
 class SimulatedRobot(Node):
@@ -75,7 +78,9 @@ class SimulatedRobot(Node):
         sensors = (outlet for topic, outlet in self._outlets.items() if topic.endswith(("_stamped", "/compressed")))
         wanted = (CODECS[People].topic, "mpt/look_at")
         running = all(self.count_publishers(self.resolve_topic_name(topic)) for topic in wanted)
-        return running and sum(outlet.get_subscription_count() for outlet in sensors) >= listeners
+        others = (outlet for topic, outlet in self._outlets.items() if topic != "/joint_states")
+        is_matched = all(outlet.get_subscription_count() for outlet in others)
+        return running and is_matched and sum(outlet.get_subscription_count() for outlet in sensors) >= listeners
 
     def advance(self) -> None:
         entries, self._first = self._first, []
@@ -94,10 +99,12 @@ class SimulatedRobot(Node):
     @property
     def is_ahead(self) -> bool:
         lead = (LEAD + self.simulator.scene.robot.joint_steps * 2 - 2) * BLOCK_TIME
-        return bool(self.steps) and self.simulator.stamp - self.steps[-1].stamp > lead
+        if not self.steps:
+            return self.simulator.steps > FIRST_STEP
+        return self.simulator.stamp - self.steps[-1].stamp > lead
 
 
-def drive(robots: list[SimulatedRobot], stop: Event, listeners: int = 2) -> None:
+def drive(robots: list[SimulatedRobot], stop: Event, listeners: int = 2, patience: float = PATIENCE) -> None:
     """Run the robots' scenes to their end, together."""
     executor = executor_of(*robots)
 
@@ -115,6 +122,6 @@ def drive(robots: list[SimulatedRobot], stop: Event, listeners: int = 2) -> None
         for robot in robots:
             robot.advance()
         spin(max(began + TICK - time.monotonic(), 0.003))
-        spin(PATIENCE, lambda: any(robot.is_ahead for robot in robots))
+        spin(patience, lambda: any(robot.is_ahead for robot in robots))
     spin(0.3)
     executor.shutdown()

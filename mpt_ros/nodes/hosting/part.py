@@ -27,6 +27,10 @@ class Context:
     graph: Graph
     push: Callable[[Value], None]  # gives a value to the graph, and shows the parts it and all that is made of it
 
+    def now(self) -> int:
+        """Return the node's time, which stands still while a replayed bag is paused."""
+        return int(self.node.get_clock().now().nanoseconds)
+
 
 class Entities:
     """Makes publishers, subscriptions and services, and destroys them all together."""

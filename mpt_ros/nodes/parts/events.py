@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterable
 
 from geometry_msgs.msg import Point
 
 from mpt_ros import msg  # type: ignore[attr-defined]
-from mpt_ros.cues import People, Value
+from mpt_ros.cues import SECOND, People, Value
 from mpt_ros.nodes.hosting.part import Part
 from mpt_ros.nodes.transport import qos
 from mpt_ros.nodes.transport.fields import header, xyz
 from mpt_ros.tracking.events import Event, EventDetector
 
-SILENCE = 3.0  # s without a step, after which the sensors have stopped and everyone is lost
+SILENCE = 3 * SECOND  # without a step, after which the sensors have stopped and everyone is lost
 
 
 class EventOutput(Part):
@@ -22,16 +21,16 @@ class EventOutput(Part):
         self._publisher = self.entities.publisher(msg.Event, "mpt/events", qos.EVENTS)
         self._detector = EventDetector()
         self._newest: People | None = None
-        self._stepped_at = 0.0
+        self._stepped_at = 0
 
     def take(self, value: Value) -> None:
         if isinstance(value, People):
             self._newest = value
-            self._stepped_at = time.monotonic()
+            self._stepped_at = self.context.now()
             self._publish(value, self._detector.changes(value))
 
     def refresh(self) -> None:
-        if self._newest is not None and time.monotonic() - self._stepped_at > SILENCE:
+        if self._newest is not None and abs(self.context.now() - self._stepped_at) > SILENCE:
             nobody = People(self._newest.stamp, self._newest.frame, ())
             self._newest = None
             self._publish(nobody, self._detector.changes(nobody))

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import time
-
 from geometry_msgs.msg import PoseStamped
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from mpt_ros import srv  # type: ignore[attr-defined]
-from mpt_ros.cues import People, Person, Value
+from mpt_ros.cues import SECOND, People, Person, Value
 from mpt_ros.errors import InputError
 from mpt_ros.gaze.follower import Follower
 from mpt_ros.identity.voiceprint import clean_name
@@ -17,13 +15,13 @@ from mpt_ros.nodes.hosting.part import Part
 from mpt_ros.nodes.transport import qos
 from mpt_ros.nodes.transport.fields import header, pose_message
 
-SILENCE = 1.0  # s without people, after which the tracker is taken to be gone
+SILENCE = SECOND  # without people, after which the tracker is taken to be gone
 
 
 class FollowOutput(Part):
     def set_up(self) -> None:
         self._people: People | None = None
-        self._heard_at = 0.0
+        self._heard_at = 0
         self._follower: Follower | None = None
         self._state = ""
         self._poses = self.entities.publisher(PoseStamped, self.context.settings.follow.topic, qos.CUES)
@@ -51,13 +49,13 @@ class FollowOutput(Part):
         if not isinstance(value, People):
             return
         self._people = value
-        self._heard_at = time.monotonic()
+        self._heard_at = self.context.now()
         if self._follower is not None and (place := self._follower.place(value)) is not None:
             self._poses.publish(PoseStamped(header=header(value), pose=pose_message(place)))
         self._publish_state()
 
     def refresh(self) -> None:
-        if self._people is None or time.monotonic() - self._heard_at <= SILENCE:
+        if self._people is None or abs(self.context.now() - self._heard_at) <= SILENCE:
             return
         self._people = None
         if self._follower is not None:

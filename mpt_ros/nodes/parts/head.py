@@ -74,7 +74,7 @@ class _Head:
 
     def __init__(self, context: Context) -> None:
         self.entities = entities = Entities(context.node)
-        self._clock = context.node.get_clock()
+        self._now = context.now
         self._settings = context.settings
         self._frames = Frames(context.settings)
         self._description = ""
@@ -90,9 +90,6 @@ class _Head:
             entities.subscription(TFMessage, "/tf", self._note_tf, qos.TF, wakes=False),
             entities.subscription(TFMessage, "/tf_static", self._note_static_tf, qos.TF_STATIC),
         ]
-
-    def _now(self) -> int:
-        return int(self._clock.now().nanoseconds)
 
     def _describe(self, message: String) -> None:
         self._description = message.data

@@ -106,7 +106,7 @@ def _encode_tracklet(tracklet: Tracklet) -> msg.Tracklet:
         depth=tracklet.depth,
         window=tracklet.window.astype(np.float32),
         responses=_encode_maps(tracklet.responses),
-        clothes=packed("B", () if tracklet.clothes is None else tracklet.clothes),
+        clothes=packed("f", () if tracklet.clothes is None else tracklet.clothes),
     )
 
 
@@ -122,7 +122,7 @@ def _decode_tracklet(message: msg.Tracklet) -> Tracklet:
         faceless=message.faceless,
         given=message.given,
         depth=message.depth,
-        clothes=np.array(message.clothes, np.float32) if len(message.clothes) else None,
+        clothes=np.asarray(message.clothes) if len(message.clothes) else None,
     )
 
 

@@ -1,0 +1,31 @@
+"""Noticing that the fixed frame has jumped, as `odom` does when odometry is reset or relocalised."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from mpt_ros.cues import SECOND
+from mpt_ros.geometry.pose import Pose
+
+FASTEST_DRIVE = 3.0  # m/s
+FASTEST_TURN = 8.0  # rad/s
+POSITION_JITTER = 0.1  # m
+ANGLE_JITTER = 0.25  # rad
+
+
+class JumpDetector:
+    """Watches one sensor's pose for a move that no robot could have made."""
+
+    def __init__(self) -> None:
+        self._last: tuple[int, Pose] | None = None
+
+    def has_jumped(self, stamp: int, pose: Pose) -> bool:
+        then, before = self._last or (stamp, pose)
+        self._last = stamp, pose
+        seconds = abs(stamp - then) / SECOND
+        distance = math.dist(pose.position, before.position)
+        trace = float(np.vdot(pose.rotation, before.rotation))  # of the turn between them: 1 + 2 cos(angle)
+        angle = math.acos(max(-1.0, min((trace - 1) / 2, 1.0)))
+        return distance > POSITION_JITTER + FASTEST_DRIVE * seconds or angle > ANGLE_JITTER + FASTEST_TURN * seconds

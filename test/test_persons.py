@@ -1,0 +1,120 @@
+"""Who is on each track, from faces and voice scores that are made by hand."""
+
+import numpy as np
+import pytest
+
+from mpt_ros.cues import SECOND, People, Person
+from mpt_ros.tracking.events import EventDetector
+
+from helpers.tracks import BLACK, BLUE, RED, Bench, face
+
+LEFT = [2, 0.8, 1.5]
+RIGHT = [2, -0.8, 1.5]
+
+
+def who(people):
+    return [(person.id, person.person_id, person.name) for person in people]
+
+
+def ana_has_left(clothes):
+    bench = Bench()
+    bench.hold(1, face(1, LEFT, clothes))
+    bench.voice(1, Ana=5, Bo=-5)
+    assert who(bench.hold(1, face(1, LEFT, clothes))) == [(1, 1, "Ana")]
+    assert not bench.hold(5)
+    return bench
+
+
+def test_someone_who_comes_back_in_the_same_clothes_is_the_same_person_on_a_new_track():
+    assert who(ana_has_left(RED).hold(1, face(2, RIGHT, RED))) == [(2, 1, "Ana")]
+
+
+@pytest.mark.parametrize(
+    ("hers", "his", "height"),
+    [(RED, BLUE, 1.5), (RED, None, 1.5), (BLACK, BLACK, 1.5), (RED, RED, 1.8)],
+    ids=["other clothes", "clothes unseen", "both in black", "another height"],
+)
+def test_someone_who_may_be_another_is_a_new_person_from_the_first_step(hers, his, height):
+    bench = ana_has_left(hers)
+    before = len(bench.steps)
+    bench.hold(2, face(2, [*LEFT[:2], height], his))
+    assert {entry for step in bench.steps[before:] for entry in who(step.people)} == {(2, 2, "")}
+
+
+def test_of_two_who_look_like_her_neither_gets_her_name():
+    people = ana_has_left(RED).hold(1, face(2, LEFT, RED), face(3, RIGHT, RED))
+    assert [person.name for person in people] == ["", ""]
+
+
+def test_a_look_is_forgotten_after_a_minute_and_the_voice_then_gives_her_id_back():
+    bench = ana_has_left(RED)
+    bench.hold(60)
+    assert who(bench.hold(1, face(2, LEFT, RED))) == [(2, 2, "")]
+    bench.voice(2, Ana=5, Bo=-5)
+    assert who(bench.hold(0.2, face(2, LEFT, RED))) == [(2, 1, "Ana")]
+
+
+def test_a_similar_voice_beside_her_changes_nothing_however_long_it_talks():
+    bench = Bench()
+    both = face(1, LEFT, RED), face(2, RIGHT, BLUE)
+    bench.hold(1, *both)
+    bench.voice(1, Ana=4)
+    for _ in range(20):
+        bench.voice(2, Ana=3)
+        assert who(bench.hold(0.4, *both)) == [(1, 1, "Ana"), (2, 2, "")]
+
+
+def test_a_voice_that_was_ruled_out_does_not_take_her_name_with_her_place_and_clothes():
+    bench = Bench()
+    bench.hold(1, face(1, LEFT, RED), face(2, RIGHT, RED))
+    bench.voice(1, Ana=5)
+    bench.voice(2, Ana=-5)
+    bench.hold(0.4, face(1, LEFT, RED), face(2, RIGHT, RED))
+    bench.show(2, lambda t: [face(2, [2, -0.8 + 0.8 * t, 1.5], RED)])
+    bench.hold(9, face(2, LEFT, RED))
+    assert {entry for step in bench.steps for entry in who(step.people) if entry[0] == 2} == {(2, 2, "")}
+
+
+def test_a_voice_that_could_be_either_of_two_gets_no_name():
+    bench = Bench()
+    bench.hold(1, face(1, LEFT))
+    bench.voice(1, Ana=3.0, Bo=2.8)
+    assert who(bench.hold(0.4, face(1, LEFT))) == [(1, 1, "")]
+
+
+def test_a_name_is_withdrawn_when_the_voice_turns_out_otherwise():
+    bench = Bench()
+    bench.hold(1, face(1, LEFT))
+    bench.voice(1, Ana=2)
+    assert who(bench.hold(0.4, face(1, LEFT))) == [(1, 1, "Ana")]
+    bench.voice(1, Ana=-6)
+    assert who(bench.hold(0.4, face(1, LEFT))) == [(1, 2, "")]
+
+
+def test_someone_whose_voice_is_forgotten_loses_the_name_and_keeps_the_id():
+    bench = Bench()
+    bench.hold(1, face(1, LEFT))
+    bench.voice(1, Ana=5)
+    bench.hold(0.4, face(1, LEFT))
+    bench.voice(0)
+    assert who(bench.hold(0.4, face(1, LEFT))) == [(1, 1, "")]
+
+
+def test_events_tell_each_change_once():
+    def present(track, person, name="", speaking=0.0):
+        return Person(track, person, name, np.zeros(3), np.zeros(3), np.eye(3), speaking, False, True)
+
+    story = [
+        (0.0, [present(1, 1)], ["arrived"]),
+        (0.1, [present(1, 1, speaking=0.9)], ["began_speaking"]),
+        (0.3, [present(1, 1, speaking=0.1)], []),
+        (0.4, [present(1, 1, "Ana", speaking=0.9)], ["named"]),
+        (1.0, [present(1, 1, "Ana")], ["stopped_speaking"]),
+        (1.1, [present(2, 1, "Ana", speaking=0.9)], ["began_speaking"]),
+        (1.2, [], ["stopped_speaking", "lost"]),
+        (1.3, [present(3, 2), present(4, 1, "Ana")], ["arrived", "returned", "named"]),
+    ]
+    detector = EventDetector()
+    for t, people, kinds in story:
+        events = detector.changes(People(round(t * SECOND), "odom", tuple(people)))
+        assert [event.kind.value for event in events] == kinds, t
