@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import soundfile
 
+from mpt_ros.cues import People, Person
 from mpt_ros.evaluation.people import people_errors
 from mpt_ros.gaze.follower import Follower
 from mpt_ros.geometry.pose import lengths
@@ -144,3 +146,16 @@ def test_after_the_camera_was_out_a_track_is_on_its_own_person_or_has_ended(look
     for own, other in ((0, 1), (1, 0)):
         assert after[own].id != before[other].id and after[own].person_id != before[other].person_id
         assert after[own].person_id == before[own].person_id or looks[0] == looks[1]
+
+
+def test_a_name_that_was_wrongly_given_does_not_take_the_goal_to_its_owner():
+    def person(track, person_id, name, y):
+        return Person(track, person_id, name, np.array([2, y, 1.5]), np.zeros(3), np.eye(3) / 100, 0.0, False, True)
+
+    def people(*everyone):
+        return People(0, "odom", everyone)
+
+    follower = Follower(person(1, 1, "", 0), max_error=0.6)
+    assert follower.place(people(person(1, 1, "Ada", 0))) is not None
+    assert follower.place(people(person(1, 2, "", 0), person(2, 1, "Ada", 3))) is None
+    assert follower.place(people(person(2, 1, "Ada", 3))) is None and follower.state == "lost"

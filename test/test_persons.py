@@ -118,3 +118,28 @@ def test_events_tell_each_change_once():
     for t, people, kinds in story:
         events = detector.changes(People(round(t * SECOND), "odom", tuple(people)))
         assert [event.kind.value for event in events] == kinds, t
+
+
+@pytest.mark.parametrize("name", ["", "Ana"])
+def test_a_look_alike_who_stood_beside_her_stays_himself_when_she_goes(name):
+    bench = Bench()
+    bench.hold(1, face(1, LEFT, RED), face(2, RIGHT, RED))
+    if name:
+        bench.voice(1, Ana=5, Bo=-5)
+    assert who(bench.hold(10, face(1, LEFT, RED), face(2, RIGHT, RED))) == [(1, 1, name), (2, 2, "")]
+    assert who(bench.hold(5, face(2, RIGHT, RED))) == [(2, 2, "")]
+
+
+def test_her_voice_names_her_though_she_has_changed_her_clothes():
+    bench = ana_has_left(RED)
+    bench.hold(1, face(2, RIGHT, BLUE))
+    bench.voice(2, Ana=6, Bo=-5)
+    assert who(bench.hold(1, face(2, RIGHT, BLUE))) == [(2, 1, "Ana")]
+
+
+def test_her_voice_takes_her_name_back_from_a_silent_look_alike():
+    bench = ana_has_left(RED)
+    assert who(bench.hold(1, face(2, RIGHT, RED))) == [(2, 1, "Ana")]
+    bench.hold(1, face(2, RIGHT, RED), face(3, LEFT, RED))
+    bench.voice(3, Ana=6, Bo=-5)
+    assert [person.name for person in bench.hold(1, face(2, RIGHT, RED), face(3, LEFT, RED))] == ["", "Ana"]

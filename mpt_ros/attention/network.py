@@ -17,7 +17,8 @@ from mpt_ros.settings import Settings
 
 Network = Callable[[Array], Array]  # (tracklets, maps, side, side) to (tracklets, maps)
 SHIPPED = Path(__file__).with_name("default.onnx")
-FORMAT, METADATA_KEY = 1, "mpt_ros.attention"
+FORMAT = 1  # of the weights' file
+METADATA_KEY = "mpt_ros.attention"
 
 
 def map_settings(settings: Settings) -> dict[str, Any]:

@@ -15,6 +15,7 @@ import numpy as np
 from tqdm import trange
 
 from mpt_ros.cues import NO_MAPS, AcousticCues, Fusion, Stamped, Step, Value, VisualCues
+from mpt_ros.errors import InputError
 from mpt_ros.evaluation.metrics import speaker_errors
 from mpt_ros.evaluation.people import people_errors
 from mpt_ros.evaluation.scenes import Cued
@@ -112,10 +113,21 @@ def _without_maps(cue: Stamped) -> Stamped:
     return replace(cue, maps=NO_MAPS) if isinstance(cue, AcousticCues | Fusion) else cue
 
 
+def _require_overlap(folder: Path, cued: Cued) -> None:
+    stamps = [cue.stamp for cue in cued.cues]
+    first = min(stamps, default=0)
+    last = max(stamps, default=0)
+    if not any(first <= truth.stamp <= last for truth in cued.truths):
+        raise InputError(
+            f"The times in {folder / 'truth.csv'} are outside its bag. Give them on the bag's header clock."
+        )
+
+
 def _lesson(folders: Sequence[Path], settings: Settings, index: int) -> Lesson:
     """The folders come first. Simulated scenes follow: gatherings, and lone talkers among screens and machines."""
     if index < len(folders):
         cued = Cued.read(folders[index], settings)
+        _require_overlap(folders[index], cued)
     else:
         seed = index - len(folders)
         cued = Cued.simulate(*(random_scene if seed % 2 else random_gathering)(seed), settings)
@@ -152,5 +164,7 @@ def fit(folders: Sequence[Path], simulated: int, rounds: int, settings: Settings
         [f"{constant.model}.{constant.name}", f"{constant.value(present):.2g}", f"{constant.value(found):.2g}"]
         for constant, present, found in zip(CONSTANTS, start, end, strict=True)
     ]
-    rows.append([f"Loss on these {len(lessons)} scenes", f"{before:.3f}", f"{after:.3f}"])
+    if after >= before:
+        return f"No better values were found: the loss went from {before:.3f} to {after:.3f}. Add scenes or rounds."
+    rows.append(["Mean loss", f"{before:.3f}", f"{after:.3f}"])
     return table(["Constant", "Now", "Fitted"], rows)

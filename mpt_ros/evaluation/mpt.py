@@ -26,7 +26,8 @@ from mpt_ros.tracking.models import BodyModel
 from mpt_ros.vision.faces import mouth_of_box
 from mpt_ros.vision.siamese import Siamese
 
-GCF, OURS = "GCF", "mpt_ros (no first box)"
+GCF = "GCF"
+OURS = "mpt_ros (no first box)"
 VARIANTS = {
     "AO (stGCF)": Variant(sight=False, improved=True),
     "VO": Variant(sound=False, improved=True),

@@ -20,6 +20,7 @@ class Follower:
         self.state = "uncertain"
         self._person: Person | None = person
         self._name = person.name
+        self._was_chosen_nameless = not person.name
         self._max_error = max_error
         self._heading = 0.0
 
@@ -30,6 +31,9 @@ class Follower:
 
     def place(self, people: People) -> Pose | None:
         """Return where the person stands on the floor, facing the way that they last walked."""
+        if self._was_chosen_nameless and self._person and people.has_withdrawn_name(self._person):
+            self._person = None
+            self._name = ""
         person = self._find(people)
         if person is None:
             self.state = "lost"

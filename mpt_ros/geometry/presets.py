@@ -24,7 +24,8 @@ class Preset:
         return {self.first_channel + k: np.array([x, y, 0.0]) for k, (x, y) in enumerate(self.layout)}
 
 
-_A, _B = 0.020091, 0.048504
+_A = 0.020091  # m, the lesser coordinate of each of the MATRIX Creator's microphones
+_B = 0.048504  # m, and the greater
 # fmt: off
 PRESETS = {
     "respeaker_usb_v2": Preset(16000, 6, "S16LE", 1, ((-0.032, 0), (0, -0.032), (0.032, 0), (0, 0.032))),

@@ -9,7 +9,7 @@ from mpt_ros.geometry.pose import Array
 
 
 class Capture:
-    """It stays with the person from track to track. Once they are on none, it is lost and takes no more."""
+    """It stays with the person from track to track. It is lost for good once they are on none, or were mistaken."""
 
     def __init__(self, person: Person, seconds: float) -> None:
         self.person = person
@@ -22,7 +22,8 @@ class Capture:
         return min(1.0, len(self._blocks) * BLOCK / RATE / self._seconds)
 
     def follow(self, people: People) -> None:
-        if found := people.find(self.person):
+        found = people.find(self.person)
+        if found and not people.has_withdrawn_name(self.person):
             self.person = found
         else:
             self.is_lost = True

@@ -23,7 +23,9 @@ AUDIO_TYPES = (
     "audio_common_msgs/msg/AudioData",
 )
 INFO_TYPE = "audio_common_msgs/msg/AudioInfo"
-MIN_RATE, MAX_RATE, MAX_CHANNELS = 8000, 192_000, 64
+MIN_RATE = 8000  # Hz
+MAX_RATE = 192_000  # Hz
+MAX_CHANNELS = 64
 PORTAUDIO_FORMATS = {
     1: ("float32_data", "F32LE"),
     2: ("int32_data", "S32LE"),

@@ -20,7 +20,8 @@ from mpt_ros.settings import Settings
 
 log = logging.getLogger(__name__)
 TF_TYPE = "tf2_msgs/msg/TFMessage"
-MOVING_HOLD, STILL_HOLD = SECOND // 4, 2 * SECOND  # how long a link may be taken to stay where it last was
+MOVING_HOLD = SECOND // 4  # how long a link that was moving may be taken to stay where it last was
+STILL_HOLD = 2 * SECOND  # and one that was still
 
 
 @dataclass(frozen=True, eq=False)

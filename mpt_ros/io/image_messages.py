@@ -14,7 +14,8 @@ from mpt_ros.errors import InputError
 from mpt_ros.geometry.camera import Camera
 from mpt_ros.geometry.pose import Array
 
-RAW_TYPE, COMPRESSED_TYPE = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
+RAW_TYPE = "sensor_msgs/msg/Image"
+COMPRESSED_TYPE = "sensor_msgs/msg/CompressedImage"
 CAMERA_INFO_TYPE = "sensor_msgs/msg/CameraInfo"
 MAX_PIXELS = 8192 * 4320
 DEPTH_UNITS = {"16UC1": 0.001, "32FC1": 1.0}  # metres (REP-118)

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from mpt_ros.models import catalogue, runtime
 
 RATE = 16_000
-WINDOW, CONTEXT = 512, 64  # samples: the model hears nothing without the previous 64 in front
+WINDOW = 512  # samples
+CONTEXT = 64  # samples before those, without which the model hears nothing
 LEVEL = 0.1  # the RMS that the loudest recent window is brought to
 RELEASE = 0.99  # for each window: the gain recovers by 2.7 dB a second
 

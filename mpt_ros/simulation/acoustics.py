@@ -13,7 +13,8 @@ from mpt_ros.cues import BLOCK, RATE
 from mpt_ros.geometry.pose import Array, lengths
 from mpt_ros.simulation.scene import Noise, Scene
 
-EARLY_ORDER, LATE_ORDER = 2, 22
+EARLY_ORDER = 2  # reflections, of the echoes that move with the source
+LATE_ORDER = 22  # and of the reverberant tail
 OVERSAMPLING = 8
 SPEED_OF_SOUND = 343.0
 LEAD = RATE // 4  # samples of silence before a signal, so that every delay finds something

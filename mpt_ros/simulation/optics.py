@@ -14,7 +14,8 @@ from mpt_ros.simulation.scene import Actor, Panel, Scene, along, during
 
 NEAR = 0.05  # m
 UP = np.array([0.0, 0.0, 1.0])
-TURNING_TIME, DIMMING_TIME = 0.4, 0.2  # s
+TURNING_TIME = 0.4  # s that a head takes to turn away
+DIMMING_TIME = 0.2  # s in which darkness or blur sets in
 BODY_WIDTH = 0.52  # m
 
 

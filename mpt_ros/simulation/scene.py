@@ -77,7 +77,8 @@ class Joint:
     speed: float = 2.0  # rad/s
 
 
-PAN, TILT = Joint("head_pan", (0, 0, 1), 3.1), Joint("head_tilt", (0, 1, 0), 0.7)
+PAN = Joint("head_pan", (0, 0, 1), 3.1)
+TILT = Joint("head_tilt", (0, 1, 0), 0.7)
 
 
 @dataclass(frozen=True)

@@ -22,8 +22,10 @@ from mpt_ros.simulation.voices import scene_speech
 
 EPOCH = 1_800_000_000 * SECOND
 OPTICAL = "camera_optical_frame"
-GAIN, SELF_NOISE = 0.03, 1e-4  # of full scale: a talker's RMS at 1 m, and each microphone's own
-AUDIO_DELAY, IMAGE_DELAY = 5 * MILLISECOND, 30 * MILLISECOND
+GAIN = 0.03  # of full scale: a talker's RMS at 1 m
+SELF_NOISE = 1e-4  # and each microphone's own
+AUDIO_DELAY = 5 * MILLISECOND  # from capture to receipt
+IMAGE_DELAY = 30 * MILLISECOND
 FADE = RATE // 100
 
 

@@ -11,7 +11,8 @@ import numpy as np
 from mpt_ros.geometry.pose import Array
 
 EYES_APART = 0.062  # m
-HEAD_PIXELS, HEAD_METRES = 128, 0.32  # the side of a head's square, which has the mouth at MOUTH
+HEAD_PIXELS = 128  # the side of a head's square, which has the mouth at MOUTH
+HEAD_METRES = 0.32  # the same side
 MOUTH = np.array([0.5, 0.72])
 CLOTHES = ((140, 80, 40), (50, 60, 160), (70, 120, 60), (110, 60, 110), (60, 60, 60), (40, 130, 170))
 

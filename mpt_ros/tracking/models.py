@@ -37,7 +37,7 @@ class BodyModel:
 
     face_height: float = 0.17  # m, of the detector's box around a face that looks at the camera
     face_spread: float = 0.13  # log, between people and poses of the head
-    face_time: float = 5.0  # s, the correlation time of one person's
+    face_time: float = 3.5  # s, the correlation time of one person's
     face_learning: float = 0.02  # the share of a person's own size that each face at a measured range renews
     mouth_height: float = 1.45  # m above the floor
     mouth_spread: float = 0.3  # m
@@ -141,6 +141,7 @@ class FaceModel:
     continuity: float = 50.0  # how much likelier a track is to keep its tracklet than to take another
     certainty: float = 0.9  # the probability that a face is a track's, below which it starts another
     voice_certainty: float = 0.6  # likewise for a track that only its voice has held
+    held_by_ear: float = 1.0  # s after it was heard that it counts as such, which is a pause for breath
     recent_certainty: float = 0.75  # and for one that was seen too recently for anyone to have taken its place
     recent: float = 0.5  # s
     peak_mass: float = 0.01  # of the particles that are reset to the fusion map's peak
@@ -211,6 +212,8 @@ class IdentityModel:
     margin: float = 0.7  # by which an assignment must beat every other without it, to be made
     keep: float = 1.0  # for the person that a track has, so that one bad segment doesn't cost it
     look_alike: float = 2.0  # what a likeness must make up before it counts
+    least_likeness: float = -2.0  # that another look counts for, as people change their clothes
+    look_hold: float = 0.75  # the most that a likeness counts towards `sure_hold`, so that a sure voice can correct it
     unsensed_time: float = 1.0  # s without evidence, over which the chance that a track has lost its person grows
     displacement: float = -3.0  # that a person who is on a sure track is really on another
     sure_hold: float = 1.5  # the evidence for a name on that track, below which that counts for less

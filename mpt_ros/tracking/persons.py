@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import permutations
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -17,6 +18,7 @@ from mpt_ros.cues import SECOND
 from mpt_ros.geometry.pose import Array
 from mpt_ros.stage import Ids
 from mpt_ros.tracking.appearance import Appearance, log_ratio
+from mpt_ros.tracking.measurement import Sense
 from mpt_ros.tracking.models import Models
 from mpt_ros.tracking.track import Track
 
@@ -39,7 +41,11 @@ class _Dossier:
 
     identity: Identity | None = None
     voice: dict[str, float] = field(default_factory=dict)  # the log-likelihood ratio of each name
-    likeness: float = 0.0  # the evidence of appearance with which the identity was taken
+    likeness: float = 0.0  # how much the appearance with which the identity was taken holds it
+    companions: set[_Dossier] = field(default_factory=set)  # of the tracks that are known to be someone else's
+
+    def was_beside(self, identity: Identity) -> bool:
+        return any(companion.identity is identity for companion in self.companions)
 
 
 class Persons:
@@ -87,26 +93,34 @@ class Persons:
             return []
         self._due = now + round(self._model.period * SECOND)
         self._forget(now)
+        self._note_companions(tracks)
         holders = self._holders()
         candidates = self._candidates(holders)
         chosen = self._choose(tracks, candidates, holders) if candidates else {}
 
+        takers = {identity: self._dossiers[track] for track, identity in chosen.items()}
         superseded = []
         for track in tracks:
             dossier = self._dossiers[track]
             former = dossier.identity
+            taker = takers.get(former) if former else None
             if track in chosen:
                 self._recognise(track, chosen[track], holders)
-            elif former in chosen.values() and not track.is_seen and track.speaking < 0.5:
-                del self._dossiers[track]
+            elif taker and taker not in dossier.companions and not track.is_seen and track.speaking < 0.5:
+                self._dossiers.pop(track).companions.clear()
                 superseded.append(track)
-            elif former is None or former.name or former in chosen.values():
+            elif former is None or former.name or taker:
                 dossier.identity = Identity(self._ids.issue("person"))
+                if taker:  # both go on, so they are two people, and must not pass one person back and forth
+                    taker.companions.add(dossier)
+                    dossier.companions.add(taker)
         return superseded
 
     def _note_changes(self, tracks: Sequence[Track], now: int) -> None:
         for track in [track for track in self._dossiers if track not in tracks]:
-            identity = self._dossiers.pop(track).identity
+            dossier = self._dossiers.pop(track)
+            dossier.companions.clear()
+            identity = dossier.identity
             if identity is not None and track.colour is not None:
                 identity.appearance = track.appearance
                 identity.lost_at = now
@@ -116,6 +130,13 @@ class Persons:
             if track not in self._dossiers:
                 self._dossiers[track] = _Dossier()
                 self._due = 0
+
+    def _note_companions(self, tracks: Sequence[Track]) -> None:
+        """Only faces count, as the Siamese maps alone may hold a track on someone who has another."""
+        faces = (track for track in tracks if track.glimpse and track.glimpse.has_face)
+        for track, other in permutations(faces, 2):
+            if track.since(Sense.SIGHT) == other.since(Sense.SIGHT):
+                self._dossiers[track].companions.add(self._dossiers[other])
 
     def _forget(self, now: int) -> None:
         for identity in list(self._remembered):
@@ -160,14 +181,16 @@ class Persons:
             voice = prior + dossier.voice.get(identity.name, 0.0)
         if holder is track:
             # A track that may not exist has less of a hold. A nameless person is just its `someone new`.
-            held = track.existence * (voice + max(model.keep, dossier.likeness))
+            held = track.existence * (voice + model.keep)
             return held if identity.name else FORBIDDEN
+        mistaken = model.displacement * (self._hold(holder, identity) if holder else 1.0)
+        if dossier.was_beside(identity):  # however alike the two look, only a mistake can make this track that person
+            return voice + mistaken if identity.name else FORBIDDEN
         likeness = self._likeness(track, identity, holder)
         if holder is None:
             return voice + likeness
         has_gone = 1 - holder.existence * math.exp(-holder.unsensed / model.unsensed_time)
-        is_mistaken = math.exp(model.displacement * self._hold(holder, identity))
-        return voice + math.log(has_gone * math.exp(likeness) + is_mistaken)
+        return voice + math.log(has_gone * math.exp(likeness) + math.exp(mistaken))
 
     def _hold(self, holder: Track, identity: Identity) -> float:
         """Return how firmly a track has its person, from 0 to 1."""
@@ -183,7 +206,7 @@ class Persons:
         if known is None:
             return 0.0
         evidence = log_ratio(known, track.appearance, self._appearance_model)
-        return max(evidence - self._model.look_alike, min(evidence, 0.0))
+        return max(evidence - self._model.look_alike, min(evidence, 0.0), self._model.least_likeness)
 
     def _recognise(self, track: Track, identity: Identity, holders: dict[Identity, Track]) -> None:
         dossier = self._dossiers[track]
@@ -192,7 +215,8 @@ class Persons:
             return
         if not identity.id:  # someone who is named for the first time keeps their id
             identity.id = former.id if former and not former.name else self._ids.issue("person")
-        dossier.likeness = self._likeness(track, identity, holders.get(identity))
+        likeness = self._likeness(track, identity, holders.get(identity))
+        dossier.likeness = min(max(likeness, 0.0), self._model.look_hold)
         dossier.identity = identity
         if identity in self._remembered:
             self._remembered.remove(identity)

@@ -20,7 +20,8 @@ from mpt_ros.training.network import AttentionNetwork, l2_loss
 
 log = logging.getLogger(__name__)
 FEWEST = 250  # examples: 20 s of one person in view
-BLOCK, HELD_OUT = 25, 5  # every fifth block of examples is for validation; neighbours are too alike to part
+BLOCK = 25  # examples that stay together, as neighbours are too alike to part
+HELD_OUT = 5  # one block in so many is for validation
 EPOCH = 8000  # the most examples that an epoch draws
 
 

@@ -8,7 +8,8 @@ from mpt_ros.geometry.pose import Array
 
 SPAN = 6  # the paper's n: steps on each side of the temporal factor
 VISUAL_MAPS = 2
-CHANCE_LIKENESS, CLEAR_LIKENESS = 0.3, 0.7  # of a Siamese response
+CHANCE_LIKENESS = 0.3  # a Siamese response that anything may give
+CLEAR_LIKENESS = 0.7  # and one of a head in plain view
 AUDIBLE = 0.06  # coherence at which an acoustic map counts for 63%
 FACE_MEMORY = 8.0  # steps over which a past face's word fades
 

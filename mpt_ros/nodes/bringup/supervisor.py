@@ -14,7 +14,8 @@ from mpt_ros.errors import REFUSED
 from mpt_ros.nodes.bringup.plan import NodePlan
 
 log = logging.getLogger(__name__)
-RESPAWN_CHECK, GRACE = 0.2, 5.0  # s
+RESPAWN_CHECK = 0.2  # s between looks for a node that has died
+GRACE = 5.0  # s that a node has in which to stop
 PR_SET_PDEATHSIG = 1
 
 

@@ -20,7 +20,8 @@ from mpt_ros.nodes.transport import qos
 from mpt_ros.nodes.transport.fields import time_message
 from mpt_ros.nodes.transport.subscriptions import message_class
 
-CHUNK, STALLED = 0.04, 1.0  # s
+CHUNK = 0.04  # s of audio in a message
+STALLED = 1.0  # s without audio, after which the device is opened again
 SAMPLE_TYPES = {"S16LE": "int16", "S24LE": "int24", "S32LE": "int32", "F32LE": "float32"}
 
 

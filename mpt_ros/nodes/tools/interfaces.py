@@ -12,7 +12,8 @@ class Interface(NamedTuple):
     meaning: str
 
 
-_IMAGE, _STRING = "sensor_msgs/msg/Image", "std_msgs/msg/String"
+_IMAGE = "sensor_msgs/msg/Image"
+_STRING = "std_msgs/msg/String"
 _WATCHED = "Drawn only while subscribed."
 # fmt: off
 TOPICS = tuple(Interface(*row) for row in (

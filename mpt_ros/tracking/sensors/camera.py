@@ -85,7 +85,7 @@ class ImageScan:
 
     def certainty(self, track: Track) -> float:
         model = self.models.face
-        is_held_by_ear = track.since(Sense.HEARING) < self.models.existence.surely_there and not track.is_seen
+        is_held_by_ear = track.since(Sense.HEARING) < model.held_by_ear and not track.is_seen
         if is_held_by_ear or not track.was_seen:
             return model.voice_certainty
         return model.recent_certainty if track.since(Sense.SIGHT) < model.recent else model.certainty

@@ -100,7 +100,9 @@ class PeakMeasurement:
         if any(self._may_be_from(track) for track in tracks if track.id):
             return Origins(clutter, 0.0)
         nobody_speaks = math.prod(1 - track.talking for track in tracks)
-        newcomers = model.newcomers + model.first_newcomers * nobody_speaks
+        newcomers = model.first_newcomers * nobody_speaks
+        if len(self._cues.array.channels) > 2:  # one pair finds some coherent lag in any echo of a talker
+            newcomers += model.newcomers
         return Origins(clutter, self._cues.speech * newcomers)
 
     def _may_be_from(self, track: Track) -> bool:
