@@ -60,9 +60,9 @@ def test_the_errors_over_everyone_match_a_case_worked_out_by_hand():
 
 def test_fitting_mends_a_constant_that_is_far_off(monkeypatch):
     """With so high a rate of stopping, a talker seems silent between any two peaks."""
-    spoilt = replace(Models(), activity=replace(ActivityModel(), stop_rate=30.0))
+    spoilt = replace(Models(), activity=replace(ActivityModel(), stop_rate=100.0))
     monkeypatch.setattr(fitting, "Models", lambda: spoilt)
-    monkeypatch.setattr(fitting, "CONSTANTS", [fitting.Constant("activity", "stop_rate", 0.05, 50)])
+    monkeypatch.setattr(fitting, "CONSTANTS", [fitting.Constant("activity", "stop_rate", 0.05, 150)])
     monkeypatch.setattr(fitting, "workers", ThreadPoolExecutor)
     rate, loss = (
         [float(cell) for cell in row.split("|")[2:4]]

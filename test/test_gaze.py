@@ -100,7 +100,7 @@ def test_following_stops_when_the_track_turns_out_to_be_someone_else():
 def test_following_goes_on_when_someone_nameless_is_recognised():
     follower = Follower(person(4), 0.6)
     assert follower.place(people(0, person(4, who=1, name="Zoë"))).position[1] == 4
-    assert follower.place(people(1, person(4, who=9), person(7, who=1, name="Zoë"))).position[1] == 7
+    assert follower.place(people(1, person(5), person(7, who=1, name="Zoë"))).position[1] == 7
 
 
 def test_after_a_restart_of_the_tracker_only_a_name_is_followed():
