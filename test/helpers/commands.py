@@ -43,7 +43,7 @@ def running(*words, stop=signal.SIGINT, **options):
     try:
         yield process
         process.send_signal(stop)
-        assert process.wait(PATIENCE) == 0
+        assert process.wait(20) == 0
     finally:
         process.kill()
         process.wait()
