@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -36,7 +37,7 @@ class Camera:
     def size(self) -> Array:
         return np.array([self.width, self.height])
 
-    @property
+    @cached_property
     def matrix(self) -> Array:
         return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1]], float)
 
@@ -49,14 +50,13 @@ class Camera:
     def rays(self, pixels: Array) -> Array:
         """Return the points at depth 1 in the optical frame, as (n, 3), of (n, 2) pixels."""
         column = np.array(pixels, float).reshape(-1, 1, 2)
-        if not self.distortion:
-            flat = (column - (self.cx, self.cy)) / (self.fx, self.fy)
-        elif self.fisheye:
+        if self.fisheye and self.distortion:
             flat = cv2.fisheye.undistortPoints(column, self.matrix, np.array(self.distortion))
         else:
-            lens = np.array(self.distortion)
-            flat = _undistort(column, self.matrix, lens, R=None, P=None, criteria=_CONVERGED)
-        return np.column_stack([flat.reshape(-1, 2), np.ones(len(column))])
+            flat = _undistort(column, self.matrix, np.array(self.distortion), R=None, P=None, criteria=_CONVERGED)
+        rays = np.ones((len(column), 3))
+        rays[:, :2] = flat.reshape(-1, 2)
+        return rays
 
     def project(self, points: Array) -> Array:
         """Return the pixels of (n, 3) points in the optical frame, or NaN where the lens can't see one."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from mpt_ros.errors import InputError
 from mpt_ros.geometry.pose import Array, lengths
@@ -39,6 +40,8 @@ class MicrophoneArray:
         self.table_size = int(ends[-1])
         self.zero_lags = ends - self.reach - 1
         self._rounding_offsets = (self.zero_lags + 0.5).astype(np.float32)  # half more, so that truncation rounds
+        each = np.eye(len(channels), dtype=np.float32)
+        self._lags_of_paths = (each[self.first] - each[self.second]) / np.float32(self.lag_step)  # (pairs, microphones)
         _, extents, axes = np.linalg.svd(positions)
         self.axes = axes  # rows, from the widest spread to the narrowest
         self.dimensions = int((extents > 0.05 * extents[0]).sum())  # 1 for a line, 2 for a plane
@@ -67,11 +70,7 @@ class MicrophoneArray:
 
     def lag_indices(self, points: Array, pairs: Array | slice = slice(None)) -> Array:
         """Where sound from (n, 3) points in the array's frame peaks in the table, as (pairs, n)."""
-        squared = np.zeros((len(self.positions), len(points)), np.float32)
-        for microphone, point in zip(self.positions.T, points.T.astype(np.float32), strict=True):
-            squared += (microphone[:, None] - point) ** 2
-        flight = np.sqrt(squared) / np.float32(self.lag_step)
-        lags = flight[self.first[pairs]] - flight[self.second[pairs]]
+        lags = self._lags_of_paths[pairs] @ cdist(self.positions, points).astype(np.float32)
         lags += self._rounding_offsets[pairs, None]
         return lags.astype(np.int32)
 
@@ -89,7 +88,7 @@ class MicrophoneArray:
 
     def coherence(self, table: Array, points: Array) -> Array:
         """The global coherence field at points in the array's frame (MPT eq. 1)."""
-        return table.take(self.lag_indices(points), mode="clip").mean(axis=0)
+        return table.take(self.lag_indices(points), mode="clip").sum(axis=0) / len(self.first)
 
 
 def microphone_array(channels: tuple[int, ...], positions: Array) -> MicrophoneArray:

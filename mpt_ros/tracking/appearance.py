@@ -59,5 +59,5 @@ def _measure_ratio(known: float | None, seen: float | None, own: float, between:
 
 def _density(offsets: list[float], spread: float) -> float:
     """Return a round Gaussian's density, which is kept above 0 so that it can divide."""
-    squared = sum(offset**2 for offset in offsets) / spread**2
+    squared = (math.hypot(*offsets) / spread) ** 2
     return math.exp(-min(squared, 1000) / 2) / (math.sqrt(math.tau) * spread) ** len(offsets)

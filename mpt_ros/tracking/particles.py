@@ -49,8 +49,9 @@ class Particles:
         self._switch_gaits(seconds)
         ranges = lengths(self.positions - sensor) + 1e-3
         scales = (ranges / (self.weights @ ranges)).clip(1 / GREATEST_STRETCH, GREATEST_STRETCH)
-        push = self._noise() * (scales * self._is_walking)[:, None]
-        sway = self._noise() * (scales * np.where(self._is_walking, 1, motion.still_sway))[:, None]
+        walking = scales * self._is_walking
+        push = self._noise() * walking[:, None]
+        sway = self._noise() * np.maximum(walking, motion.still_sway * scales)[:, None]
 
         kept = np.exp(-seconds / self._times)
         self.velocities *= kept
@@ -68,10 +69,10 @@ class Particles:
 
     def _switch_gaits(self, seconds: float) -> None:
         motion = self._motion
-        is_slow = np.einsum("ni,ni->n", self.velocities, self.velocities) < (motion.speed / 2) ** 2
-        rates = np.where(self._is_walking, motion.stop_rate * is_slow, motion.start_rate)
-        switches = self._rng.random(len(self)) < seconds * rates
-        self._is_walking ^= switches
+        draws = self._rng.random(len(self))
+        switches = (draws < seconds * np.where(self._is_walking, motion.stop_rate, motion.start_rate)).nonzero()[0]
+        switches = switches[lengths(self.velocities[switches]) < motion.speed / 2]  # as all who are still are
+        self._is_walking[switches] ^= True
         self.velocities[switches] = 0
 
     def earlier(self, seconds: float) -> Array:
@@ -126,7 +127,7 @@ class Particles:
 
     def draw(self, count: int, phase: float = 0.5) -> Array:
         """Return indices in proportion to the weights, evenly spaced from a `phase` between 0 and 1."""
-        picks = np.searchsorted(np.cumsum(self.weights), (phase + np.arange(count)) / count)
+        picks = self.weights.cumsum().searchsorted(np.arange(phase, count) / count)
         return np.minimum(picks, len(self) - 1)
 
     def resample(self) -> None:

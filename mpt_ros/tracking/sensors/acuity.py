@@ -24,8 +24,7 @@ class Acuity:
         self._model = models.sound
         self._range_spread = models.body.range_spread
         self._axes = array.axes @ pose.rotation.T
-        self._heard_axes = self._axes[: array.dimensions]  # along which it has an extent
-        self._blind_axes = self._axes[array.dimensions :]
+        self._blind_axes = self._axes[array.dimensions :]  # along which it has no extent
 
     def range_error(self, distance: float) -> float:
         """Return how well one block gives the log of the range. It comes from the wavefront's curvature."""
@@ -36,14 +35,24 @@ class Acuity:
         """Return the covariance of one block's direction.
 
         A flat array measures only the direction's components in its plane, so it is vague for sources near that
-        plane. A line is vague all around its axis.
+        plane. A line is vague all around its axis. Across the direction, the information is a I + b m mᵀ, where m is
+        the part of that normal or axis which lies across it. Sherman and Morrison's formula inverts it.
         """
         model = self._model
-        error = max(model.least_bearing_error, model.path_error / min(self._array.aperture, COMPACT))
+        measured = max(model.least_bearing_error, model.path_error / min(self._array.aperture, COMPACT)) ** -2
+        everywhere = model.worst_bearing_error**-2
         across = IDENTITY - direction[:, None] * direction
-        measured = self._heard_axes @ across / error
-        information = measured.T @ measured + IDENTITY / model.worst_bearing_error**2
-        return across @ np.linalg.inv(information) @ across
+        if self._array.dimensions == 3:
+            return across / (everywhere + measured)
+        if self._array.dimensions == 2:
+            everywhere += measured
+            along_axis = -measured
+            axis = across @ self._axes[2]
+        else:
+            along_axis = measured
+            axis = across @ self._axes[0]
+        gain = along_axis / (everywhere + along_axis * float(axis @ axis))
+        return (across - gain * axis[:, None] * axis) / everywhere
 
     def twin(self, points: Array) -> Array:
         """Return the mirror images in a flat array, or across a line, from which sound arrives just the same."""
@@ -52,7 +61,8 @@ class Acuity:
     def nearest_alike(self, direction: Array, position: Array) -> Array:
         """Return, of the directions that sound just like that one, the nearest to a position."""
         unheard = self._blind_axes @ direction
-        wanted = lengths(unheard) * unit(self._blind_axes @ (position - self._origin))
+        side = self._blind_axes @ (position - self._origin)
+        wanted = side * (math.hypot(*unheard) / max(math.hypot(*side), 1e-12))
         return direction + (wanted - unheard) @ self._blind_axes
 
     def any_alike(self, directions: Array, rng: np.random.Generator) -> Array:

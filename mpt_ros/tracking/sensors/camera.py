@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 import numpy as np
 
@@ -55,7 +56,7 @@ class CameraSensor:
             tracklet = sighting.tracklet
             weights = self._weights.get(tracklet.id)
             is_pointed_out = tracklet.given and tracklet.id not in self._given
-            if is_pointed_out or weights is None or weights.visual.mean() >= model.least_weight:
+            if is_pointed_out or weights is None or fmean(weights.visual.tolist()) >= model.least_weight:
                 faces.append(FaceMeasurement(sighting, shot, weights, is_pointed_out, self._models))
         self._given = {tracklet.id for tracklet in cues.tracklets if tracklet.given}
         yield ImageScan(cues.stamp, cues.view, shot.exposure, faces, self._models)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from statistics import fmean
 
 import numpy as np
 
@@ -101,8 +102,8 @@ class FaceMeasurement:
             size_error=models.face.size_error * max(1.0, sighting.range_error / models.body.face_spread),
             colour=None if tracklet.clothes is None else colour_of(tracklet.clothes),
             weights={
-                Sense.SIGHT: float(weights.visual.mean()) / EQUAL_WEIGHT if weights else 1.0,
-                Sense.HEARING: float(weights.acoustic.mean()) / EQUAL_WEIGHT if weights else 1.0,
+                Sense.SIGHT: fmean(weights.visual.tolist()) / EQUAL_WEIGHT if weights else 1.0,
+                Sense.HEARING: fmean(weights.acoustic.tolist()) / EQUAL_WEIGHT if weights else 1.0,
             },
             is_pointed_out=is_pointed_out,
         )
@@ -135,7 +136,9 @@ class FaceMeasurement:
     def origins(self, tracks: Sequence[Track]) -> Origins:
         model = self._model
         tracklet = self._sighting.tracklet
-        margin = np.minimum(tracklet.centre, self._shot.cues.view.camera.size - tracklet.centre).min()
+        camera = self._shot.cues.view.camera
+        x, y = tracklet.centre.tolist()
+        margin = min(x, y, camera.width - x, camera.height - y)
         exposure = self._shot.exposure * (model.edge_gain if margin < model.edge * tracklet.size else 1.0)
         return Origins(model.clutter_rate * exposure, model.newcomer_rate * exposure if tracklet.face else 0.0)
 
@@ -187,7 +190,7 @@ class FaceMeasurement:
 
 def _source_box(tracklet: Tracklet, cues: VisualCues) -> Box:
     scale = cues.source_size[0] / cues.view.camera.width
-    x, y = ((tracklet.centre + 0.5) * scale - 0.5).tolist()
+    x, y = ((pixel + 0.5) * scale - 0.5 for pixel in tracklet.centre.tolist())
     height = tracklet.size * scale
     width = FACE_WIDTH * height
     if cues.view.quarter_turns % 2:

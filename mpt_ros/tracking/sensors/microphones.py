@@ -22,13 +22,14 @@ class ArraySensor:
     def __init__(self, settings: Settings, models: Models) -> None:
         self._models = models
         self._room = settings.room
+        self._prior: PlacePrior | None = None  # made at the first block, which tells the fixed frame
         self._reset_share = settings.tracker.reset_share
 
     def scans(self, step: Step) -> Iterator[BlockScan]:
         for cues in step.every(AcousticCues):
             stamp = cues.stamp - SOUND_AGE
             age = (step.stamp - stamp) / SECOND
-            prior = PlacePrior(self._room, cues.frame, self._models.body)
+            prior = self._prior = self._prior or PlacePrior(self._room, cues.frame, self._models.body)
             peaks = [PeakMeasurement(cues, peak, age, self._reset_share, prior, self._models) for peak in cues.peaks]
             peaks = [peak for peak in peaks if peak.plausibility > self._models.sound.least_plausibility]
             yield BlockScan(stamp, cues.pose, cues.speech, peaks, self._models)

@@ -52,8 +52,8 @@ class PeakMeasurement:
         self._distance = math.dist(peak.position, self.origin) if self.measures_range else self._usual_range
         sharpness = self._model.sharpness * math.sqrt((peak.bins + self._model.spare_bins) * len(cues.array.spacings))
         self._sharpness = cues.speech * min(sharpness, self._model.sharpest)
-        anywhere = np.exp(self._log_likelihood_at(self.origin + self._usual_range * AROUND)).mean()
-        self._mean_likelihood = self._model.least_likelihood + float(anywhere)
+        anywhere = self._likelihood_over(self.origin + self._usual_range * AROUND)
+        self._mean_likelihood = self._model.least_likelihood + anywhere
         self._gates: dict[Track, float] = {}
         self._residuals: dict[Track, float] = {}
         self.plausibility = self._plausibility(prior)
@@ -77,6 +77,9 @@ class PeakMeasurement:
         coherence = self._cues.array.coherence(self._peak.table, self._cues.pose.to_child(points))
         return np.minimum(self._sharpness * (coherence - self._peak.coherence), GREATEST_LEAD)
 
+    def _likelihood_over(self, points: Array) -> float:
+        return float(np.exp(self._log_likelihood_at(points)).sum()) / len(points)
+
     def gate(self, track: Track) -> float:
         """The density is the mean likelihood over the track, with the particles that would be reset to the peak."""
         if track not in self._gates:
@@ -87,8 +90,7 @@ class PeakMeasurement:
         particles = track.particles
         drawn = particles.draw(GATE_PARTICLES)
         points = particles.positions[drawn] - self._age * particles.velocities[drawn]
-        likelihood = np.exp(self._log_likelihood_at(points)).mean()
-        return (float(likelihood) + self._reset_mass(track)) / self._mean_likelihood
+        return (self._likelihood_over(points) + self._reset_mass(track)) / self._mean_likelihood
 
     def origins(self, tracks: Sequence[Track]) -> Origins:
         """Speech while no track speaks is likely a newcomer's, unless it can't be told from a known person's."""
