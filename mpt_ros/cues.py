@@ -200,22 +200,6 @@ class People(Stamped):
         """Whoever has the floor: the talker or, in a pause, the last one."""
         return next((person for person in self.people if person.has_floor), None)
 
-    def has_withdrawn_name(self, earlier: Person) -> bool:
-        """Return whether someone from an earlier step is still on their track, and has proved not to be who we said."""
-        return bool(earlier.name) and any(
-            person.id == earlier.id and person.person_id != earlier.person_id for person in self.people
-        )
-
-    def find(self, earlier: Person) -> Person | None:
-        """Return someone from an earlier step as they are now, on whichever track.
-
-        Someone nameless who is recognised as a known person takes that person's id, so they are found by their track.
-        """
-        same = [person for person in self.people if person.person_id == earlier.person_id]
-        if not same and not earlier.name:
-            same = [person for person in self.people if person.id == earlier.id]
-        return same[0] if same else None
-
 
 @dataclass(frozen=True, eq=False)
 class VoiceScores(Value):

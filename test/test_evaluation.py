@@ -22,7 +22,7 @@ from mpt_ros.simulation.simulator import write_scene
 from mpt_ros.tools.track import track
 from mpt_ros.tracking.models import ActivityModel, Models
 
-from helpers.commands import refusal, succeeds
+from helpers.commands import mpt, refusal, succeeds
 
 
 def test_the_mpt_tables_show_that_sight_alone_loses_a_masked_talker(tmp_path):
@@ -70,6 +70,22 @@ def test_fitting_mends_a_constant_that_is_far_off(monkeypatch):
     )
     assert rate[1] < rate[0] / 3 and loss[1] < loss[0] / 2
     assert "nothing to fit on" in refusal("fit")
+
+
+def test_fitting_says_when_it_finds_nothing_better(monkeypatch):
+    monkeypatch.setattr(fitting, "CONSTANTS", [fitting.Constant("identity", "crowding", 0.1, 1)])  # of enrolled voices
+    monkeypatch.setattr(fitting, "workers", ThreadPoolExecutor)
+    assert fitting.fit([], 1, 1, from_values({})).startswith("No better values were found")
+
+
+def test_fitting_refuses_a_truth_that_it_can_not_use(tmp_path):
+    write_scene(tmp_path / "scene", Scene(1, [Actor([(0, 2.2, 1.0, 1.5)], [(0.2, 1)])]))
+    truth = tmp_path / "scene/truth.csv"
+    heading, row, *_ = truth.read_text().splitlines()
+    truth.write_text(f"{heading}\n7.5,{row.split(',', 1)[1]}\n")
+    assert "outside its bag" in mpt("fit", truth.parent).stderr
+    truth.write_text("time,who\n")
+    assert "has no column t" in mpt("fit", truth.parent).stderr
 
 
 def test_darcas_tracker_and_ours_follow_a_short_conversation(monkeypatch, tmp_path):

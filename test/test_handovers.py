@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 import soundfile
 
-from mpt_ros.cues import People, Person
+from mpt_ros.cues import BLOCK, People, Person
 from mpt_ros.evaluation.people import people_errors
 from mpt_ros.gaze.follower import Follower
 from mpt_ros.geometry.pose import lengths
+from mpt_ros.identity.capture import Capture
 from mpt_ros.identity.enrolment import enrol
 from mpt_ros.identity.store import Store
 from mpt_ros.simulation import simulator
@@ -148,14 +149,33 @@ def test_after_the_camera_was_out_a_track_is_on_its_own_person_or_has_ended(look
         assert after[own].person_id == before[own].person_id or looks[0] == looks[1]
 
 
+def someone(track, person_id, name, y):
+    return Person(track, person_id, name, np.array([2, y, 1.5]), np.zeros(3), np.eye(3) / 100, 0.0, False, True)
+
+
+def people(*everyone):
+    return People(0, "odom", everyone)
+
+
 def test_a_name_that_was_wrongly_given_does_not_take_the_goal_to_its_owner():
-    def person(track, person_id, name, y):
-        return Person(track, person_id, name, np.array([2, y, 1.5]), np.zeros(3), np.eye(3) / 100, 0.0, False, True)
+    follower = Follower(someone(1, 1, "", 0), max_error=0.6)
+    assert follower.place(people(someone(1, 5, "Ada", 0))).position[1] == 0
+    assert follower.place(people(someone(1, 1, "", 0), someone(2, 5, "Ada", 3))).position[1] == 0
+    assert follower.place(people(someone(2, 5, "Ada", 3))) is None and follower.state == "lost"
 
-    def people(*everyone):
-        return People(0, "odom", everyone)
 
-    follower = Follower(person(1, 1, "", 0), max_error=0.6)
-    assert follower.place(people(person(1, 1, "Ada", 0))) is not None
-    assert follower.place(people(person(1, 2, "", 0), person(2, 1, "Ada", 3))) is None
-    assert follower.place(people(person(2, 1, "Ada", 3))) is None and follower.state == "lost"
+def test_following_by_name_leaves_someone_who_proves_not_to_have_it():
+    follower = Follower(someone(1, 1, "Ada", 0), max_error=0.6, by_name=True)
+    assert follower.place(people(someone(1, 1, "", 0))) is None
+    assert follower.place(people(someone(1, 1, "", 0), someone(2, 2, "Ada", 3))).position[1] == 3
+
+
+def test_an_enrolment_takes_no_speech_from_the_owner_of_a_name_that_was_wrongly_given():
+    capture = Capture(someone(1, 5, "Ada", 0), seconds=1)
+    stranger, ada = someone(1, 1, "", 0), someone(2, 5, "Ada", 3)
+    capture.follow(people(stranger, ada))
+    capture.offer(ada, np.ones(BLOCK))
+    capture.offer(stranger, np.zeros(BLOCK))
+    assert capture.speech().tolist() == [0] * BLOCK
+    capture.follow(people(ada))
+    assert capture.is_lost

@@ -88,7 +88,46 @@ def test_a_name_is_withdrawn_when_the_voice_turns_out_otherwise():
     bench.voice(1, Ana=2)
     assert who(bench.hold(0.4, face(1, LEFT))) == [(1, 1, "Ana")]
     bench.voice(1, Ana=-6)
-    assert who(bench.hold(0.4, face(1, LEFT))) == [(1, 2, "")]
+    assert who(bench.hold(0.4, face(1, LEFT))) == [(1, 1, "")]
+
+
+def test_two_whose_weak_names_were_each_others_keep_their_ids():
+    bench = Bench()
+    both = face(1, LEFT, RED), face(2, RIGHT, BLUE)
+    bench.hold(1, *both)
+    bench.voice(1, Ana=1.5, Bo=-1)
+    bench.voice(2, Ana=-1, Bo=1.5)
+    assert who(bench.hold(1, *both)) == [(1, 1, "Ana"), (2, 2, "Bo")]
+    bench.voice(1, Ana=-6, Bo=6)
+    bench.voice(2, Ana=6, Bo=-6)
+    assert who(bench.hold(1, *both)) == [(1, 1, "Bo"), (2, 2, "Ana")]
+
+
+def test_a_wrong_name_goes_to_its_owner_and_both_keep_their_ids():
+    bench = Bench()
+    both = face(1, LEFT, RED), face(2, RIGHT, BLUE)
+    bench.hold(1, *both)
+    bench.voice(1, Ana=1, Bo=-5)
+    assert who(bench.hold(1, *both)) == [(1, 1, "Ana"), (2, 2, "")]
+    bench.voice(2, Ana=5, Bo=-5)
+    assert who(bench.hold(1, *both)) == [(1, 1, ""), (2, 2, "Ana")]
+
+
+@pytest.mark.parametrize("gap", [0.04, 0.2])
+def test_someone_in_other_clothes_who_takes_her_very_place_is_soon_a_new_person(gap):
+    bench = Bench()
+    bench.hold(1, face(1, LEFT, RED))
+    bench.voice(1, Ana=5, Bo=-5)
+    bench.hold(2, face(1, LEFT, RED))
+    bench.hold(gap)
+    assert who(bench.hold(1.2, face(2, LEFT, BLUE))) == [(2, 2, "")]
+
+
+def test_a_moment_of_another_colour_changes_nothing():
+    bench = Bench()
+    for _ in range(3):
+        bench.hold(1, face(1, LEFT, RED))
+        assert who(bench.hold(0.4, face(1, LEFT, BLUE))) == [(1, 1, "")]
 
 
 def test_someone_whose_voice_is_forgotten_loses_the_name_and_keeps_the_id():

@@ -108,8 +108,7 @@ class _Run:
 
 
 def run_scene(folder: Path, settings: Settings, network: Network, mask: bool) -> Errors:
-    if not (truths := read_truth(folder / "truth.csv")):
-        raise InputError(f"{folder}/truth.csv has no rows. Give a scene with its truth.")
+    truths = read_truth(folder / "truth.csv")
     run = _Run(truths, settings, network)
     with open_bag(folder / "bag") as bag:
         inputs = read_recording(bag, settings)

@@ -9,7 +9,6 @@ from pathlib import Path
 from mpt_ros.attention.network import Network
 from mpt_ros.attention.stage import Attention
 from mpt_ros.cues import AcousticCues, People, VisualCues
-from mpt_ros.errors import InputError
 from mpt_ros.geometry.camera import View
 from mpt_ros.io.bags import open_bag
 from mpt_ros.io.recording import read_recording
@@ -29,8 +28,7 @@ class Cued:
     @classmethod
     def read(cls, folder: Path, settings: Settings) -> Cued:
         """Take a folder that has `bag` and `truth.csv`."""
-        if not (truths := read_truth(folder / "truth.csv")):
-            raise InputError(f"{folder}/truth.csv has no rows. Give a scene with its truth.")
+        truths = read_truth(folder / "truth.csv")
         with open_bag(folder / "bag") as bag:
             values = Graph(settings, select("stgcf", "visual")).run(read_recording(bag, settings))
             return cls([value for value in values if isinstance(value, AcousticCues | VisualCues)], truths)

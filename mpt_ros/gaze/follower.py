@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from mpt_ros.binding import Binding
 from mpt_ros.cues import People, Person
 from mpt_ros.geometry.pose import Pose
 
@@ -13,32 +14,28 @@ WALKING = 0.3  # m/s, above which a velocity gives a heading
 class Follower:
     """It is bound to a person, so it finds them again on a later track, and never takes up another on theirs.
 
-    `state` is `following`, `uncertain` while their place is too vague to drive to, or `lost`.
+    With `by_name` it follows only whoever has the name now. `state` is `following`, `uncertain` while their
+    place is too vague to drive to, or `lost`.
     """
 
-    def __init__(self, person: Person, max_error: float) -> None:
+    def __init__(self, person: Person, max_error: float, by_name: bool = False) -> None:
         self.state = "uncertain"
-        self._person: Person | None = person
+        self._binding = None if by_name else Binding(person)
         self._name = person.name
-        self._was_chosen_nameless = not person.name
         self._max_error = max_error
         self._heading = 0.0
 
     def forget_ids(self) -> None:
         """Go by the name alone, since a tracker that is started again may give the ids to someone else."""
-        self._person = None
+        self._binding = None
         self.state = "lost"
 
     def place(self, people: People) -> Pose | None:
         """Return where the person stands on the floor, facing the way that they last walked."""
-        if self._was_chosen_nameless and self._person and people.has_withdrawn_name(self._person):
-            self._person = None
-            self._name = ""
         person = self._find(people)
         if person is None:
             self.state = "lost"
             return None
-        self._person = person
         self._name = person.name
         if np.linalg.eigvalsh(person.covariance[:2, :2])[1] > self._max_error**2:
             self.state = "uncertain"
@@ -50,5 +47,6 @@ class Follower:
         return Pose.from_xyz_rpy([*person.position[:2], 0, 0, 0, self._heading])
 
     def _find(self, people: People) -> Person | None:
-        named = (person for person in people.people if self._name and person.name == self._name)
-        return next(named, None) or (people.find(self._person) if self._person else None)
+        if self._binding is not None:
+            return self._binding.find(people)
+        return next((person for person in people.people if self._name and person.name == self._name), None)

@@ -55,11 +55,16 @@ def read_truth(path: Path) -> list[Truth]:
     with path.open(newline="", encoding="utf-8-sig") as file:
         rows = csv.DictReader(file)
         try:
-            return [_parse(row) for row in rows]
+            if missing := [column for column in COLUMNS if column not in (rows.fieldnames or ())]:
+                raise InputError(f"{path} has no column {missing[0]}. Its first line must be {','.join(COLUMNS)}.")
+            truths = [_parse(row) for row in rows]
         except (ArithmeticError, KeyError, TypeError, ValueError) as error:
             raise InputError(
                 f"{path}, line {rows.line_num}, is not a row of {','.join(COLUMNS)}. Correct it."
             ) from error
+    if not truths:
+        raise InputError(f"{path} has no rows. Give a scene with its truth.")
+    return truths
 
 
 def _parse(row: dict[str, str]) -> Truth:

@@ -155,7 +155,7 @@ class SoundModel:
 
     sharpness: float = fitted(3.5, 1.0, 8.0)  # log-likelihood for each unit of coherence and root of bins × pairs
     spare_bins: float = fitted(22.0, 1.0, 100.0)  # added to a peak's, as the field of a few is shrunk already
-    sharpest: float = 200.0  # for each unit of coherence
+    sharpest: float = fitted(140.0, 30.0, 400.0)  # for each unit of coherence
     least_likelihood: float = 0.005  # that any peak has, wherever it points
     path_error: float = 0.005  # m: how well one block gives a pair's difference of path
     least_bearing_error: float = 0.03  # rad
@@ -178,7 +178,7 @@ class SoundModel:
     clutter_fall: float = fitted(3.0, 0.5, 4.0)  # the power of the coherence that it falls with
     first_newcomers: float = fitted(0.037, 0.005, 0.5)  # peaks in a block from someone new, if no track speaks
     newcomers: float = fitted(0.02, 0.002, 0.1)  # and in any case
-    peak_mass: float = 0.05  # of the particles that are reset to a wide array's peak, if it is on the track
+    peak_mass: float = fitted(0.05, 0.01, 0.2)  # of the particles that are reset to a wide array's peak on the track
     compact_peak_mass: float = fitted(0.015, 0.002, 0.2)  # and to a compact array's, which is wide
     peak_fall: float = 3.0  # squared standard deviations from the track over which those fall by e
     peak_spread: float = 0.35  # of the bearing's error: how widely such particles are put
@@ -195,6 +195,8 @@ class AppearanceModel:
     all_hue: float = 0.5  # about grey
     grey_share: float = 0.5  # of people, whose hue is within `own_hue` of grey
     misread: float = 0.005  # the probability that a colour says nothing of who it is
+    other_clothes: float = 0.006  # the likelihood ratio below which a colour isn't that of a track's clothes
+    other_clothes_time: float = 0.6  # s of nothing but such colours, after which the track is on someone else
     look_alikes: float = 0.06  # the share of people who would pass for any given one
     own_stature: float = 0.07  # m
     all_stature: float = 0.22  # m
@@ -222,6 +224,7 @@ class IdentityModel:
     greatest_score: float = 6.0  # that one segment of speech counts for, either way
     least_voice: float = -2.0  # a track's evidence for a voice stays within these, so that an error is soon undone
     most_voice: float = 4.0
+    proven_voice: float = 3.0  # above which a name keeps the id that it took from its track's nameless person
     unresolved: float = 0.1  # rad from the array, within which only the voice tells who of two speaks
 
 

@@ -7,7 +7,7 @@ assignment uses it all, with someone new as an option for every track. It never 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from itertools import permutations
 
@@ -40,6 +40,7 @@ class _Dossier:
     """What is known of who is on one track."""
 
     identity: Identity | None = None
+    unrecognised: Identity | None = None  # who they were before their name, until that is proven
     voice: dict[str, float] = field(default_factory=dict)  # the log-likelihood ratio of each name
     likeness: float = 0.0  # how much the appearance with which the identity was taken holds it
     companions: set[_Dossier] = field(default_factory=set)  # of the tracks that are known to be someone else's
@@ -81,9 +82,12 @@ class Persons:
         model = self._model
         excess = max(0.0, float(log_ratios.max()) - model.greatest_score)
         evidence = weight * np.maximum(log_ratios - excess, -model.greatest_score)
-        voice = self._dossiers[track].voice
+        dossier = self._dossiers[track]
+        voice = dossier.voice
         for name, value in zip(names, evidence.tolist(), strict=True):
             voice[name] = min(max(voice.get(name, 0.0) + value, model.least_voice), model.most_voice)
+        if dossier.identity and voice.get(dossier.identity.name, 0.0) > model.proven_voice:
+            dossier.unrecognised = None
         self._due = 0
 
     def assign(self, tracks: Sequence[Track], now: int) -> list[Track]:
@@ -105,16 +109,28 @@ class Persons:
             former = dossier.identity
             taker = takers.get(former) if former else None
             if track in chosen:
-                self._recognise(track, chosen[track], holders)
+                if dossier.unrecognised and chosen[track] is not former:
+                    self._withdraw(dossier)
             elif taker and taker not in dossier.companions and not track.is_seen and track.speaking < 0.5:
-                self._dossiers.pop(track).companions.clear()
                 superseded.append(track)
             elif former is None or former.name or taker:
-                dossier.identity = Identity(self._ids.issue("person"))
+                self._withdraw(dossier)
                 if taker:  # both go on, so they are two people, and must not pass one person back and forth
                     taker.companions.add(dossier)
                     dossier.companions.add(taker)
+        for track, identity in chosen.items():
+            self._recognise(track, identity, holders, takers.keys())
+        for track in superseded:
+            self._dossiers.pop(track).companions.clear()
         return superseded
+
+    def _withdraw(self, dossier: _Dossier) -> None:
+        """Make a track nobody known. If a name had taken its person's id, that comes back."""
+        own = dossier.unrecognised or Identity(self._ids.issue("person"))
+        if dossier.identity is not None and dossier.identity.id == own.id:
+            dossier.identity.id = 0
+        dossier.identity = own
+        dossier.unrecognised = None
 
     def _note_changes(self, tracks: Sequence[Track], now: int) -> None:
         for track in [track for track in self._dossiers if track not in tracks]:
@@ -133,7 +149,7 @@ class Persons:
 
     def _note_companions(self, tracks: Sequence[Track]) -> None:
         """Only faces count, as the Siamese maps alone may hold a track on someone who has another."""
-        faces = (track for track in tracks if track.glimpse and track.glimpse.has_face)
+        faces = (track for track in tracks if (glimpse := track.glimpse) and glimpse.has_face)
         for track, other in permutations(faces, 2):
             if track.since(Sense.SIGHT) == other.since(Sense.SIGHT):
                 self._dossiers[track].companions.add(self._dossiers[other])
@@ -208,11 +224,15 @@ class Persons:
         evidence = log_ratio(known, track.appearance, self._appearance_model)
         return max(evidence - self._model.look_alike, min(evidence, 0.0), self._model.least_likeness)
 
-    def _recognise(self, track: Track, identity: Identity, holders: dict[Identity, Track]) -> None:
+    def _recognise(
+        self, track: Track, identity: Identity, holders: dict[Identity, Track], taken: Container[Identity]
+    ) -> None:
         dossier = self._dossiers[track]
         former = dossier.identity
         if identity is former:
             return
+        if former is not None and not former.name and identity.name and former not in taken:
+            dossier.unrecognised = former
         if not identity.id:  # someone who is named for the first time keeps their id
             identity.id = former.id if former and not former.name else self._ids.issue("person")
         likeness = self._likeness(track, identity, holders.get(identity))

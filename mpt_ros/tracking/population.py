@@ -55,20 +55,20 @@ class Population:
         prob_detects = scan.prob_detect(tracks)
         origins = [measurement.origins(tracks) for measurement in scan.measurements]
         gates = [[measurement.gate(track) for measurement in scan.measurements] for track in tracks]
-        densities = np.reshape(gates, (len(tracks), len(origins)))
+        densities = np.array(gates).reshape(len(tracks), len(origins))
         speech_ratios = scan.speech_ratios(tracks, densities)
         claims = _claims(tracks, prob_detects, densities, origins)
         certainties = np.array([scan.certainty(track) for track in tracks])
         shares = np.where(claims >= certainties[:, None], claims, 0)
+        detections = shares.sum(axis=1).tolist()
 
         for row, track in enumerate(tracks):
             for measurement, share in zip(scan.measurements, shares[row].tolist(), strict=True):
                 if share:
                     track.update(measurement, scan, 1.0 if share > SURE else share)
         for row, track in enumerate(tracks):
-            detected = float(shares[row].sum())
-            coverage = scan.coverage(track, tracks) if detected < SURE else 1.0
-            track.conclude(scan, prob_detects[row], coverage, detected)
+            coverage = scan.coverage(track, tracks) if detections[row] < SURE else 1.0
+            track.conclude(scan, prob_detects[row], coverage, detections[row])
             track.weigh_speech(speech_ratios[row])
         for column, measurement in enumerate(scan.measurements):
             unclaimed = 1 - float(shares[:, column].sum())
@@ -148,6 +148,8 @@ class Population:
 
     def _lasts(self, track: Track) -> bool:
         model = self._models.existence
+        if track.wears_other_clothes:
+            return False
         if track.id:
             return track.existence > model.ended_below and track.unsensed < self._settings.tracker.memory
         return track.existence > model.started_above / 2 and track.unsensed < model.trial
@@ -157,8 +159,8 @@ def _claims(tracks: list[Track], prob_detects: list[float], densities: Array, or
     """Return the probability that each measurement is each track's, as (tracks, measurements)."""
     if not densities.size:
         return densities
-    detection = np.multiply([track.existence for track in tracks], prob_detects)
-    return associate(detection[:, None] * densities, 1 - detection, np.sum(origins, axis=1))
+    detection = np.array([track.existence * detect for track, detect in zip(tracks, prob_detects, strict=True)])
+    return associate(detection[:, None] * densities, 1 - detection, np.array([sum(each) for each in origins]))
 
 
 def _could_be_at(track: Track, position: Array, origin: Array, model: ExistenceModel) -> bool:

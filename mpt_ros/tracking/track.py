@@ -10,7 +10,7 @@ import numpy as np
 from mpt_ros.cues import SECOND
 from mpt_ros.geometry.pose import Array
 from mpt_ros.tracking.activity import NEARLY, fade_speaking, predict_speaking
-from mpt_ros.tracking.appearance import Appearance
+from mpt_ros.tracking.appearance import Appearance, colour_ratio
 from mpt_ros.tracking.existence import predict_existence, scale_odds, update_existence
 from mpt_ros.tracking.filter import PositionFilter
 from mpt_ros.tracking.measurement import Glimpse, Measurement, Scan, Sense
@@ -52,6 +52,7 @@ class Track:
         self._bias: Array | None = None  # of the latest sound, once it has been asked for
         self._colour: Array | None = None
         self._colour_weight = 0.0  # of the recent sightings that it is the mean of
+        self._other_clothes_since: int | None = None
 
     @property
     def id(self) -> int:
@@ -112,6 +113,13 @@ class Track:
     @property
     def colour(self) -> Array | None:
         return self._colour
+
+    @property
+    def wears_other_clothes(self) -> bool:
+        """Whether the clothes have for a while been unlike the track's own, so that someone has taken its place."""
+        since = self._other_clothes_since
+        longest = self._models.appearance.other_clothes_time * SECOND
+        return since is not None and self._contacts[Sense.SIGHT].received - since > longest
 
     @property
     def appearance(self) -> Appearance:
@@ -176,7 +184,15 @@ class Track:
         self._contacts[scan.sense] = Contact(measurement, scan.stamp, self._now)
         self._sensed_at = self._now
         self._bias = None
-        colour = measurement.glimpse.colour if measurement.glimpse else None
+        if measurement.glimpse is not None:
+            self._note_colour(measurement.glimpse.colour)
+
+    def _note_colour(self, colour: Array | None) -> None:
+        model = self._models.appearance
+        if self.id and colour_ratio(self._colour, colour, model) < model.other_clothes:
+            self._other_clothes_since = self._other_clothes_since or self._now
+            return
+        self._other_clothes_since = None
         if colour is not None:
             self._colour_weight += 1
             mean = colour if self._colour is None else self._colour

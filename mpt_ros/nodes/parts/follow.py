@@ -36,7 +36,7 @@ class FollowOutput(Part):
         person = _chosen(request, self._people)
         if person is None:
             raise InputError("That person isn't tracked now. Have them speak, or choose one from mpt/people.")
-        self._follower = Follower(person, self.context.settings.follow.max_error)
+        self._follower = Follower(person, self.context.settings.follow.max_error, by_name=bool(request.name))
         self._publish_state()
         return f"Following person {person.person_id}, on track {person.id}."
 
