@@ -21,6 +21,7 @@ class Follower:
     def __init__(self, person: Person, max_error: float, by_name: bool = False) -> None:
         self.state = "uncertain"
         self._binding = None if by_name else Binding(person)
+        self._known_id = person.person_id if person.name else None  # of someone who was chosen with a name
         self._name = person.name
         self._max_error = max_error
         self._heading = 0.0
@@ -47,6 +48,9 @@ class Follower:
         return Pose.from_xyz_rpy([*person.position[:2], 0, 0, 0, self._heading])
 
     def _find(self, people: People) -> Person | None:
-        if self._binding is not None:
-            return self._binding.find(people)
-        return next((person for person in people.people if self._name and person.name == self._name), None)
+        if self._binding is None:
+            return next((person for person in people.people if self._name and person.name == self._name), None)
+        person = self._binding.find(people)
+        if person is not None and self._known_id not in (None, person.person_id):
+            return None  # the name was wrong, and nobody can say whether the body or its owner was meant
+        return person
