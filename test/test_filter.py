@@ -17,7 +17,7 @@ MODELS = Models()
 
 def cloud(count=4000, spread=0.0):
     rng = np.random.default_rng(0)
-    return Particles([2.0, 0.0, 1.5] + spread * rng.standard_normal((count, 3)), MODELS.motion, MODELS.body, rng)
+    return Particles([2.0, 0.0, 1.5] + spread * rng.standard_normal((count, 3)), 0.7, MODELS.motion, MODELS.body, rng)
 
 
 def test_weighing_a_gaussian_cloud_by_a_gaussian_gives_the_kalman_filters_answer():

@@ -19,10 +19,16 @@ class PositionFilter:
     """`stature` is the usual height of this mouth, once it has been seen for a while."""
 
     def __init__(
-        self, positions: Array, sensor: Array, prior: PlacePrior, models: Models, rng: np.random.Generator
+        self,
+        positions: Array,
+        walking: float,
+        sensor: Array,
+        prior: PlacePrior,
+        models: Models,
+        rng: np.random.Generator,
     ) -> None:
         self.prior = prior
-        self.particles = Particles(positions, models.motion, models.body, rng)
+        self.particles = Particles(positions, walking, models.motion, models.body, rng)
         self.stature: float | None = None
         self.was_sized = False  # whether a face has ever given the range
         self.knows_size = False  # whether one has been seen at a measured range

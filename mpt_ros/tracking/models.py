@@ -27,8 +27,9 @@ class MotionModel:
     vertical_sway: float = 0.03  # m/√s
     still_sway: float = 0.5  # the share of that which someone still has
     start_rate: float = fitted(0.12, 0.03, 1.0)  # 1/s, at which someone still begins to walk
-    stop_rate: float = 0.6  # 1/s, at which a walker stops, once slower than half the speed
-    walking_at_birth: float = 0.7  # probability
+    stop_rate: float = 1.2  # 1/s, at which a walker stops, once slower than half the speed
+    walking_when_seen: float = 0.7  # the probability that someone walks when they are first seen
+    walking_when_heard: float = 0.35  # and when first heard, which needn't be as they come in
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class BodyModel:
 class FilterModel:
     """How the particle filter uses its priors, and the errors that it can't average out."""
 
-    prior_time_seen: float = 3.0  # s in which the priors on place and stature count once, while someone is seen
+    prior_time_seen: float = 1.5  # s in which the priors on place and stature count once, while someone is seen
     place_time_unseen: float = 1.0  # s, likewise for the place while they aren't
     stature_time_unseen: float = 0.3  # s, and for the stature
     sliding: float = 0.3  # the share of the particles that try another range at each update
@@ -165,7 +166,7 @@ class SoundModel:
     grazing: float = 0.6  # the sine of the angle to a flat array's plane, below which echoes spoil that angle
     prob_detect: float = fitted(0.81, 0.4, 0.95)  # that one of a block's peaks is a lone talker's
     miss_weight: float = fitted(0.3, 0.05, 1.0)  # the share of that which a miss counts against their being there
-    clutter: float = fitted(0.7, 0.02, 2.0)  # false peaks in a block
+    clutter: float = fitted(0.85, 0.02, 4.0)  # false peaks in a block
     ordinary_place: float = 0.3  # the prior density above which a place is nothing against a mouth being there
     least_plausibility: float = fitted(0.058, 0.01, 0.3)  # of that, below which a peak is a machine's or an echo
     resolution: float = 5.0  # squared standard deviations from a track, within which a peak is no newcomer's

@@ -21,7 +21,10 @@ class Particles:
     The (n, 3) arrays are in column order, in which NumPy scales each particle several times as fast.
     """
 
-    def __init__(self, positions: Array, motion: MotionModel, body: BodyModel, rng: np.random.Generator) -> None:
+    def __init__(
+        self, positions: Array, walking: float, motion: MotionModel, body: BodyModel, rng: np.random.Generator
+    ) -> None:
+        """`walking` is the probability that they walk."""
         count = len(positions)
         self._motion = motion
         self._body = body
@@ -29,7 +32,7 @@ class Particles:
         self._speeds = np.array([motion.speed, motion.speed, motion.vertical_speed])
         self._times = np.array([motion.stride_time, motion.stride_time, motion.vertical_time])
         self._sways = np.array([motion.sway, motion.sway, motion.vertical_sway])
-        self._is_walking = rng.random(count) < motion.walking_at_birth
+        self._is_walking = rng.random(count) < walking
         self.positions = np.asfortranarray(positions)
         self.velocities = rng.standard_normal((3, count)).T * self._speeds * self._is_walking[:, None]
         self.weights = np.full(count, 1 / count)

@@ -92,9 +92,11 @@ class Population:
         if existence < model.started_above or not self._make_room(existence):
             return
         positions, log_weights = measurement.sample(self._settings.tracker.particles, self._rng)
-        position = PositionFilter(positions, measurement.origin, self._prior, self._models, self._rng)
+        is_heard = scan.sense is Sense.HEARING
+        walking = self._models.motion.walking_when_heard if is_heard else self._models.motion.walking_when_seen
+        position = PositionFilter(positions, walking, measurement.origin, self._prior, self._models, self._rng)
         position.update(measurement, log_weights, share=1.0, exponent=1.0)
-        speaking = SURE if scan.sense is Sense.HEARING else 0.0
+        speaking = SURE if is_heard else 0.0
         track = Track(position, existence, speaking, self._now, self._models, self._rng)
         track.note(measurement, scan)
         self.tracks.append(track)
