@@ -2,7 +2,7 @@
 <package format="3">
   <name>mpt_ros</name>
   <version>0.1.0</version>
-  <description>Tells a robot who is speaking and where, from a microphone array, a camera and TF.</description>
+  <description>Tells a robot who is speaking, where, and what they said, from a microphone array, a camera and TF.</description>
   <maintainer email="maintainers@mpt-ros.invalid">The mpt_ros maintainers</maintainer>
   <license>Apache-2.0</license>
 

@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 import soundfile
 
-from benchmarks import maps, scaling
+from benchmarks import maps, scaling, speech
 from benchmarks.timing import cost, stage_costs
 from mpt_ros.attention.network import load_network
 from mpt_ros.cues import RESPONSE_SIDE, Picture
@@ -60,6 +60,7 @@ def main() -> None:
     network, stack = load_network(from_values({})), np.zeros((1, 7, RESPONSE_SIDE, RESPONSE_SIDE), np.float32)
     print(f"The attention network takes {cost(lambda: [network(stack) for _ in range(1000)]):.2f} ms a tracklet.\n")
     show(["CPU s a second, by", "", "", "", ""], scaling.rows())
+    show(["Microphones", "Two talkers, CPU s a second", "Echo cancellation", "Both"], speech.rows())
     show(["Bag", "CPU s", "Peak MB"], scaling.length_rows())
     if not (SHARED / "bench").is_dir():
         print(f"The benchmark's recordings are not in {SHARED}, so the rest is left out.")
@@ -73,6 +74,7 @@ def main() -> None:
             "-B",
             SHARED / "bench/run.py",
             SCENES,
+            "--words",
             "--seeds",
             "3",
             "--mpt",

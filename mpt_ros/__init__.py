@@ -1,4 +1,4 @@
-"""Who is speaking and where, from a microphone array, a camera and TF."""
+"""Who is speaking, where, and what they said, from a microphone array, a camera and TF."""
 
 from pkgutil import extend_path
 

@@ -16,9 +16,12 @@ SECOND = 1_000_000_000
 MILLISECOND = 1_000_000
 RATE = 16_000  # Hz
 BLOCK = 640  # samples in a Sound
+BINS = BLOCK + 1  # of the spectrum of two blocks, from 0 Hz to half the rate
 BLOCK_TIME = BLOCK * SECOND // RATE
 # A block completes two frames at half overlap, and their mean time lies this long before its end.
 SOUND_AGE = 3 * BLOCK_TIME // 4
+JUMP_BACK = SECOND  # a stamp so far before its port's last one is a jump in time
+JUMP_FORWARD = 60 * SECOND  # and so is one so far after every port's last
 NEAR_AN_IMAGE = 25 * MILLISECOND  # other cues that are so near to an image make no step of their own
 WINDOW_HEADS = 10 / 3  # the side of a tracklet's search window, in heads
 RESPONSE_SIDE = 31  # samples across that window
@@ -58,6 +61,8 @@ class Sound(Stamped):
     array: MicrophoneArray
     pose: Pose  # of the array, SOUND_AGE before the stamp
     view: View | None
+    echo: Array | None = None  # (BINS,), the power density of what is left of the robot's own voice, while it plays
+    is_muted: bool = False  # by `mpt/robot_speaking`, and then no microphone is alive
 
     @property
     def format(self) -> object:
@@ -116,6 +121,7 @@ class AcousticCues(Stamped):
     pose: Pose
     peaks: tuple[Peak, ...]  # the block's main source, and then each that the earlier ones don't explain
     maps: Array  # (m2, rows, columns) over the image, within 0 to 1; empty with no camera
+    is_muted: bool = False  # the robot has said that it speaks, and hears nobody
 
     @property
     def format(self) -> object:
@@ -184,6 +190,7 @@ class Person:
     last_seen: int | None = None  # a stamp
     last_heard: int | None = None
     box: Box | None = None  # of the face, while it is seen
+    is_ignored: bool = False  # by the user, so that they take no floor and give no utterances
     particles: Array = field(default_factory=lambda: np.zeros((0, 3)))  # a few of them, for display
 
     @property
@@ -199,6 +206,31 @@ class People(Stamped):
     def speaker(self) -> Person | None:
         """Whoever has the floor: the talker or, in a pause, the last one."""
         return next((person for person in self.people if person.has_floor), None)
+
+
+@dataclass(frozen=True, eq=False)
+class Speech(Value):
+    """One block of one talker's own audio. An utterance's first blocks come all at once, so they go back in time."""
+
+    track: int
+    end: int  # a stamp
+    samples: Array  # (BLOCK,), float32, between -1 and 1
+    is_voiced: bool  # false in the pauses before, within and after the words
+
+
+@dataclass(frozen=True, eq=False)
+class Utterance(Value):
+    """One finished stretch of one person's speech."""
+
+    start: int  # a stamp
+    end: int
+    frame: str
+    person: Person  # as they were at its end
+    samples: Array  # mono at RATE, float32, between -1 and 1
+
+
+class EndOfInput(Value):
+    """The sensors' data has stopped, or what comes next won't follow on from it."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -35,6 +35,28 @@ def staged(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
+def private_drafts(folder: Path) -> Iterator[Path]:
+    """Yield a folder to fill. If the block ends without an error, its files move to `folder`, for their owner alone."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is not a folder. Name one.")
+    is_new = not folder.exists()
+    try:
+        folder.mkdir(mode=0o700, exist_ok=True)
+        drafts = Path(tempfile.mkdtemp(prefix=PARTIAL, dir=folder))
+    except OSError as error:
+        raise InputError(f"Can't write in {folder}: {error.strerror}. Choose another folder.") from error
+    try:
+        yield drafts
+        for draft in list(drafts.iterdir()):
+            draft.chmod(0o600)
+            draft.replace(folder / draft.name)
+    finally:
+        shutil.rmtree(drafts)
+        if is_new and not any(folder.iterdir()):
+            folder.rmdir()
+
+
+@contextmanager
 def staged_folder(path: Path) -> Iterator[Path]:
     """Yield a folder to fill, which becomes the new folder `path` only if the block ends without an error."""
     if path.exists():

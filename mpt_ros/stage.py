@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from mpt_ros.cues import Value
 
@@ -14,6 +14,13 @@ class Stage(Protocol):
 
     def process(self, value: Value) -> Iterable[Value]:
         """Take a value of a direct port, or a `Step` of the stepped ones. Return what is made of it."""
+
+
+@runtime_checkable
+class Selective(Protocol):
+    """A stage that doesn't always need all its inputs."""
+
+    def needs(self, port: type[Value]) -> bool: ...
 
 
 class Ids:

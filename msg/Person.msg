@@ -12,3 +12,4 @@ uint32 person_id                 # who they are, from one track to the next; nev
 builtin_interfaces/Time last_seen    # on this track; zero if never
 builtin_interfaces/Time last_heard   # likewise
 float32[4] box                   # the face's left, top, width and height in the driver's image; zeros unless seen
+bool ignored                     # by mpt/ignore

@@ -14,3 +14,4 @@ int16[] correlations             # every pair's GCC-PHAT; 16384 stands for 1
 float32 bins                     # time-frequency bins that counted
 
 Peak[] other_peaks               # of those who talk at the same time
+bool muted                       # by mpt/robot_speaking

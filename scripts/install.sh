@@ -34,11 +34,12 @@ if [ "$(cat .venv/route 2>/dev/null)" != "$route $PWD" ]; then
 fi
 
 if [ -z "${ROS_DISTRO:-}" ]; then
-  .venv/bin/pip install --editable '.[sim,dev]'
+  .venv/bin/pip install --editable '.[sim,transcribe,dev]'
 else
   # ROS's extensions are built against the system's NumPy, so pip must keep that one.
   "$python" -c 'import numpy; print(f"numpy=={numpy.__version__}")' >.venv/constraints.txt
-  .venv/bin/pip install -c .venv/constraints.txt -r requirements.txt -r requirements-sim.txt -r requirements-dev.txt
+  .venv/bin/pip install -c .venv/constraints.txt -r requirements.txt -r requirements-sim.txt \
+    -r requirements-transcribe.txt -r requirements-dev.txt
   colcon --log-base .venv/colcon/log build --paths . --build-base .venv/colcon/build --install-base install \
     --cmake-args -DPython3_EXECUTABLE="$PWD/.venv/bin/python" -DCMAKE_BUILD_TYPE=Release -DBUILD_TESTING=OFF
   printf '#!/usr/bin/env bash\nsource %q\nexec %q "$@"\n' \

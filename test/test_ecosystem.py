@@ -1,13 +1,10 @@
 """Other projects' real message types, over DDS."""
 
-import json
 import os
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
 from itertools import cycle
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -30,23 +27,11 @@ from mpt_ros.tools.track import track
 from helpers.commands import running
 from helpers.drivers import picture_of, raw
 from helpers.interfaces import ROOT, environment_with
+from helpers.peers import peer
 from helpers.ros import probe
 from helpers.scenes import AUDIO, BLIND, CAMERA_INFO, IMAGE, record, seconds, talker
 
 COMPOSED = ("run", "composed:=true", "use_sim_time:=true")
-
-
-@contextmanager
-def peer(name, environment):
-    """Yield a list that holds what the peer said, once the block is over."""
-    said, command = [], [sys.executable, Path(__file__).parent / "helpers/peers.py", name]
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            assert json.loads(process.stdout.readline())["ready"]
-            yield said
-        finally:
-            process.kill()
-            said += map(json.loads, process.stdout)
 
 
 def test_ros4hri_voices_and_matches_are_published(dialogue, voices):

@@ -132,7 +132,7 @@ def test_every_node_is_restarted_when_it_is_killed_and_a_looped_bag_can_be_pause
         people = ros.collect_people()
         ros.await_nodes(*STAGES)
         with running("play", dialogue_bag, "--loop"):
-            for victims in (["stgcf", "attention", "gaze"], ["visual", "speaker_id"], ["tracker"]):
+            for victims in (["stgcf", "attention", "gaze"], ["visual", "speech", "speaker_id"], ["tracker"]):
                 for child in psutil.Process(supervisor.pid).children():
                     if set(victims) & set(child.cmdline()):
                         child.kill()

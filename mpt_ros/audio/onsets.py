@@ -18,6 +18,7 @@ class OnsetModel:
     """Sound that has just begun has only come by the direct path, so it points at its source."""
 
     echo_margin: float = 1.2  # times the power of the frames just before
+    own_voice_margin: float = 4.0  # times what is expected to be left of the robot's
     leakage: float = 2e-6  # of a frame's power, which the window spills into every bin, with the wrong phase
     band_width: int = 36  # bins, whose summed power is steady in a steady noise
     band_memory: int = 12  # frames
@@ -37,11 +38,14 @@ class OnsetDetector:
         self._band_widths = np.diff(self._band_starts, append=len(first))
         self._band_levels: deque[Array] = deque(maxlen=ONSET.band_memory)
 
-    def weigh(self, power: Array, phases: Array, is_idle: bool) -> Array:
-        """Return each bin's weight, (1 - M / P)² where its power P exceeds the mask M of noise and echoes."""
+    def weigh(self, power: Array, phases: Array, own_voice: Array | float, is_idle: bool) -> Array:
+        """Return each bin's weight, (1 - M / P)² where its power P exceeds the mask M of noise and echoes.
+
+        `own_voice` is the power that is expected to be left of what the robot plays.
+        """
         mask = np.maximum(self._steady.mask(power, phases), ONSET.echo_margin * self._recent)
         mask = np.maximum(mask, self._transient.mask(power, phases, self._steady.minimum, is_idle))
-        mask += ONSET.leakage * power.sum()
+        mask += ONSET.leakage * power.sum() + ONSET.own_voice_margin * own_voice
         self._recent = (self._recent + power) / 2
         return np.maximum(0, 1 - mask / (power + TINY)) ** 2 * self._band_rise(power)
 

@@ -17,6 +17,7 @@ FRAMES = 2  # in a block; each is a block long, and they overlap by half
 HOP = BLOCK // FRAMES
 WINDOW = np.hamming(BLOCK).astype(np.float32)
 PRE_EMPHASIS = 0.95  # flattens speech, so that less of its strong low bins leaks into the weak high ones
+FRAME_GAIN = (WINDOW @ WINDOW * np.abs(rfft([1, -PRE_EMPHASIS], BLOCK)) ** 2).astype(np.float32)  # of a power density
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,12 +58,15 @@ class Analyser:
         counted = alive.astype(np.float32)
         return spectra * (counted[:, None] / (magnitudes + np.float32(1e-20))), counted @ magnitudes**2
 
-    def analyse(self, samples: Array, alive: Array, is_idle: bool) -> Spectra:
+    def analyse(self, samples: Array, alive: Array, is_idle: bool, echo: Array | None = None) -> Spectra:
         """Take the next block. `is_idle` says that nobody has spoken lately, so that what is loud now is noise."""
         whitened, powers = self.whiten(samples, alive)
         if self._onsets is None or not powers[0].any():
             self._onsets = OnsetDetector(powers[1], len(samples))
         reference = whitened[:, alive.argmax(), None]
         phases = whitened * reference.conj()
-        onsets = [self._onsets.weigh(power, phase, is_idle) for power, phase in zip(powers, phases, strict=True)]
+        own_voice = 0.0 if echo is None else int(alive.sum()) * (echo[::2] * FRAME_GAIN)[self._band]
+        onsets = [
+            self._onsets.weigh(power, phase, own_voice, is_idle) for power, phase in zip(powers, phases, strict=True)
+        ]
         return Spectra(whitened, np.array(onsets, np.float32) * self._frequency_weights, alive)

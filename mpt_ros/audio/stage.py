@@ -40,13 +40,16 @@ class Stgcf:
         is_usable = int(sound.alive.sum()) >= 2
         speech = self._detect_speech(sound, is_usable)
         self._idle_blocks = self._idle_blocks + 1 if speech < IDLE_BELOW else 0
-        spectra = analyser.analyse(sound.samples, sound.alive, is_usable and self._idle_blocks > ECHO_BLOCKS)
+        is_idle = is_usable and self._idle_blocks > ECHO_BLOCKS
+        spectra = analyser.analyse(sound.samples, sound.alive, is_idle, sound.echo)
         tables: Array | None = None
         peaks: list[Peak] = []
         if speech >= LOCATED_ABOVE:
             tables, peaks = finder.find(spectra, sound)
         maps = self._update_maps(sound, tables, speech)
-        return AcousticCues(sound.stamp, sound.frame, speech, sound.array, sound.pose, tuple(peaks), maps)
+        return AcousticCues(
+            sound.stamp, sound.frame, speech, sound.array, sound.pose, tuple(peaks), maps, sound.is_muted
+        )
 
     def _detect_speech(self, sound: Sound, is_usable: bool) -> float:
         if is_usable:

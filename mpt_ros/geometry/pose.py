@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -58,6 +59,11 @@ class Pose:
 
     def to_child(self, points: Array) -> Array:
         return (points - self.position) @ self.rotation
+
+    def turn_from(self, other: Pose) -> float:
+        """Return the angle between the two rotations, in radians."""
+        trace = float(np.vdot(self.rotation, other.rotation))  # of the turn between them: 1 + 2 cos(angle)
+        return math.acos(max(-1.0, min((trace - 1) / 2, 1.0)))
 
     def is_near(self, other: Pose, tolerance: float) -> bool:
         """Whether the poses put every point within a metre about `tolerance` metres apart, or less."""

@@ -1,4 +1,4 @@
-"""The speaker_id stage: sound and tracks in, voice scores out."""
+"""The speaker_id stage: each talker's speech in, voice scores out."""
 
 from __future__ import annotations
 
@@ -9,9 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from mpt_ros.cues import BLOCK, BLOCK_TIME, RATE, SECOND, People, Person, Sound, Value, VoiceScores
+from mpt_ros.cues import BLOCK, BLOCK_TIME, People, Person, Speech, Value, VoiceScores
 from mpt_ros.geometry.pose import Array
-from mpt_ros.identity.beam import Beam
 from mpt_ros.identity.capture import Capture
 from mpt_ros.identity.gallery import Gallery
 from mpt_ros.identity.segments import SEGMENT
@@ -19,30 +18,24 @@ from mpt_ros.identity.store import Store
 from mpt_ros.settings import Settings
 
 log = logging.getLogger(__name__)
-DELAY = 5  # blocks that sound waits, as the floor only moves once a new talker has begun
 SCORE_EVERY = 12  # blocks of a turn's speech
 LEAST_FIRST_SCORE = 2.0  # a turn's first score is of so little speech that it only counts above this log ratio
-SPEAKS_ABOVE = 0.4  # the probability of speaking at which the floor-holder's sound is used
-OVERLAPS_ABOVE = 0.8  # and at which someone else's spoils it
-STALE = SECOND  # people who are so far from a sound's time can't steer it
+OVERLAPS_ABOVE = 0.8  # someone else's probability of speaking, at which their leak spoils a voice
 
 
 class _Turn:
-    """The latest segment of one track's beamformed speech."""
+    """The latest segment of one track's speech."""
 
-    def __init__(self, track: int, speed_of_sound: float) -> None:
+    def __init__(self, track: int) -> None:
         self.track = track
-        self._beam = Beam(speed_of_sound)
         self._stamps: deque[int] = deque(maxlen=SEGMENT // BLOCK)
         self._blocks: deque[Array] = deque(maxlen=SEGMENT // BLOCK)
         self._unscored = 0  # blocks
 
-    def add(self, sound: Sound, mouth: Array) -> Array:
-        """Return the beamformed block."""
-        self._stamps.append(sound.stamp)
-        self._blocks.append(self._beam.toward(sound, mouth))
+    def add(self, speech: Speech) -> None:
+        self._stamps.append(speech.end)
+        self._blocks.append(speech.samples)
         self._unscored += 1
-        return self._blocks[-1]
 
     def score(self, gallery: Gallery) -> VoiceScores | None:
         """Return the segment's scores, when they are due."""
@@ -61,7 +54,6 @@ class SpeakerId:
         self.people: People | None = None  # the newest
         self.faults: list[str] = []  # of the voiceprints' files
         self._settings = settings
-        self._waiting: deque[Sound] = deque(maxlen=DELAY)
         self._turn: _Turn | None = None
         self._capture: Capture | None = None
         self.reload()
@@ -83,10 +75,13 @@ class SpeakerId:
     def is_recording(self, capture: Capture) -> bool:
         return self._capture is capture
 
+    def needs(self, port: type[Value]) -> bool:
+        return port is not Speech or self._gallery is not None or self._capture is not None
+
     def process(self, value: Value) -> Iterator[VoiceScores]:
         if isinstance(value, People):
             yield from self._steer(value)
-        elif isinstance(value, Sound):
+        elif isinstance(value, Speech):
             yield from self._hear(value)
 
     def _steer(self, people: People) -> Iterator[VoiceScores]:
@@ -98,26 +93,24 @@ class SpeakerId:
             names = self._gallery.names if self._gallery else ()
             yield VoiceScores(0, people.stamp, people.stamp, names, np.zeros(len(names)), 0.0)
 
-    def _hear(self, newest: Sound) -> Iterator[VoiceScores]:
-        self._waiting.append(newest)
-        sound = self._waiting[0]
-        talker = self._sole_talker(newest.stamp)
-        is_wanted = self._gallery is not None or self._capture is not None
-        if talker is None or not is_wanted or len(self._waiting) < DELAY or not sound.alive.any():
+    def _hear(self, speech: Speech) -> Iterator[VoiceScores]:
+        talker = self._sole_talker(speech.track)
+        if talker is None or not speech.is_voiced:
+            return
+        if self._capture is not None:
+            self._capture.offer(talker, speech.samples)
+        if self._gallery is None:
             return
         if self._turn is None or self._turn.track != talker.id:
-            self._turn = _Turn(talker.id, self._settings.stgcf.speed_of_sound)
-        block = self._turn.add(sound, talker.position - talker.velocity * DELAY * BLOCK / RATE)
-        if self._capture is not None:
-            self._capture.offer(talker, block)
-        if self._gallery is not None and (scores := self._turn.score(self._gallery)):
+            self._turn = _Turn(talker.id)
+        self._turn.add(speech)
+        if scores := self._turn.score(self._gallery):
             yield scores
 
-    def _sole_talker(self, stamp: int) -> Person | None:
-        if self.people is None or abs(stamp - self.people.stamp) > STALE:
-            return None
-        speaker = self.people.speaker
-        if speaker is None or speaker.speaking <= SPEAKS_ABOVE:
+    def _sole_talker(self, track: int) -> Person | None:
+        """Return that track's person, if they have the floor and nobody talks over them."""
+        speaker = self.people.speaker if self.people else None
+        if self.people is None or speaker is None or speaker.id != track:
             return None
         others = (person for person in self.people.people if person is not speaker)
         return None if any(other.speaking >= OVERLAPS_ABOVE for other in others) else speaker

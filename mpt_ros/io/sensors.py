@@ -18,6 +18,7 @@ from mpt_ros.io import audio_messages, image_messages
 from mpt_ros.io.audio_messages import Format
 from mpt_ros.io.audio_stream import AudioStream, ChannelHealth
 from mpt_ros.io.frames import Frames, Mount, preset_of
+from mpt_ros.io.playback import Playback
 from mpt_ros.io.stamps import JUMP, frame_of, stamp_of
 from mpt_ros.settings import Settings
 
@@ -41,6 +42,7 @@ class Sensors:
         self._format = assumed_format(settings)
         self._stream: AudioStream | None = None
         self._health = ChannelHealth(0)
+        self._playback = Playback(settings)
         self._muted = False
         self._info: Any = None
         self._calibration: tuple[Any, Camera | None] = (None, None)
@@ -166,8 +168,10 @@ class Sensors:
             return None
         frame, pose = self.frames.locate(mount, stamp - SOUND_AGE)
         samples = block[list(array.channels)]
-        alive = self._check_channels(array.channels, samples) & (not self._muted)
-        return Sound(stamp, frame, samples, alive, array, pose, self._view_for_maps(frame, stamp - SOUND_AGE))
+        alive = self._check_channels(array.channels, samples)
+        samples, echo = self._playback.remove(samples, block, array.channels)
+        view = self._view_for_maps(frame, stamp - SOUND_AGE)
+        return Sound(stamp, frame, samples, alive & (not self._muted), array, pose, view, echo, self._muted)
 
     def _check_channels(self, channels: tuple[int, ...], samples: Array) -> Array:
         if len(self._health.dead) != len(channels):

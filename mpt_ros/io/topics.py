@@ -13,7 +13,7 @@ from mpt_ros.io.image_messages import CAMERA_INFO_TYPE, COMPRESSED_TYPE, DEPTH_U
 from mpt_ros.io.names import ROBOT_SPEAKING, depth_beside, namespace
 from mpt_ros.settings import Settings
 
-OWN = re.compile(r"(^|/)mpt/")
+OWN = re.compile(r"(^|/)(mpt|humans/voices)/")
 NOT_A_CAMERA = re.compile(r"(?<![a-z])(depth|compressedDepth|infra\d?|infrared|ir)(?![a-z])", re.IGNORECASE)
 
 

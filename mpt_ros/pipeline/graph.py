@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
-from mpt_ros.cues import SECOND, Stamped, Step, Value
+from mpt_ros.cues import JUMP_BACK, JUMP_FORWARD, EndOfInput, Stamped, Step, Value
 from mpt_ros.pipeline.stages import STAGES, StageSpec
 from mpt_ros.pipeline.synchroniser import Synchroniser
 from mpt_ros.settings import Settings
-from mpt_ros.stage import Ids, Stage
+from mpt_ros.stage import Ids, Selective, Stage
 
 log = logging.getLogger(__name__)
-JUMP_BACK = SECOND  # a stamp so far before its port's last one is a jump in time
-JUMP_FORWARD = 60 * SECOND  # and so is one so far after every port's last
 
 SomeStage = TypeVar("SomeStage", bound=Stage)
 
@@ -36,13 +34,23 @@ class _Hosted:
 
     def _rebuild(self) -> None:
         self.stage = self.spec.build(self._settings, self._ids)
+        self._selective = self.stage if isinstance(self.stage, Selective) else None
         self._synchroniser = Synchroniser(self.spec.stepped)
         self._latest: dict[type[Stamped], _Latest] = {}
+
+    def needs(self, port: type[Value]) -> bool:
+        return port in self.spec.inputs and (self._selective is None or self._selective.needs(port))
+
+    def rest(self) -> None:
+        """Drop whatever the stage holds."""
+        if self._latest:
+            self._rebuild()
 
     def take(self, value: Value) -> Iterator[Value]:
         if isinstance(value, Stamped):
             if reason := self._discontinuity(value):
                 log.info("%s starts afresh: %s.", self.spec.name, reason)
+                yield from self._end()
                 self._rebuild()
             self._latest[type(value)] = _Latest(value.stamp, value.frame, value.format)
         if isinstance(value, self.spec.stepped):
@@ -51,7 +59,11 @@ class _Hosted:
             yield from self.stage.process(value)
 
     def flush(self) -> Iterator[Value]:
-        return self._process(self._synchroniser.flush())
+        yield from self._process(self._synchroniser.flush())
+        yield from self._end()
+
+    def _end(self) -> Iterable[Value]:
+        return self.stage.process(EndOfInput()) if EndOfInput in self.spec.direct else ()
 
     def _process(self, steps: Iterable[Step]) -> Iterator[Value]:
         for step in steps:
@@ -73,9 +85,18 @@ class _Hosted:
 
 
 class Graph:
-    """`outputs` are the ports that its stages fill, and `inputs` those that must be filled from outside."""
+    """`outputs` are the ports that its stages fill, and `inputs` those that must be filled from outside.
 
-    def __init__(self, settings: Settings, specs: Iterable[StageSpec] = STAGES.values()) -> None:
+    `is_wanted` says whether anything outside needs a port's values now.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        specs: Iterable[StageSpec] = STAGES.values(),
+        is_wanted: Callable[[type[Value]], bool] = lambda _: False,
+    ) -> None:
+        self._is_wanted = is_wanted
         self._hosted = [_Hosted(spec, settings) for spec in specs]
         self.outputs = {port for hosted in self._hosted for port in hosted.spec.outputs}
         self.inputs = {port for hosted in self._hosted for port in hosted.spec.inputs} - self.outputs
@@ -84,10 +105,21 @@ class Graph:
         """Return the stage of that class that runs now. Don't keep it, as it may be built anew."""
         return next(hosted.stage for hosted in self._hosted if isinstance(hosted.stage, kind))
 
+    def needs(self, port: type[Value]) -> bool:
+        """Return whether one of its stages has a use for a port's values now."""
+        return any(hosted.needs(port) for hosted in self._hosted)
+
+    def _is_needed(self, port: type[Value]) -> bool:
+        return self._is_wanted(port) or self.needs(port)
+
     def push(self, value: Value) -> Iterator[Value]:
         """Give a value to the stages that take it. Yield all that they make, and all that is made of that."""
         for hosted in self._hosted:
-            if isinstance(value, hosted.spec.inputs):
+            if not isinstance(value, hosted.spec.inputs):
+                continue
+            if hosted.spec.on_demand and not any(map(self._is_needed, hosted.spec.outputs)):
+                hosted.rest()
+            else:
                 yield from self._spread(hosted.take(value))
 
     def run(self, values: Iterable[Value]) -> Iterator[Value]:

@@ -7,13 +7,16 @@ from dataclasses import dataclass
 
 from mpt_ros.cues import (
     AcousticCues,
+    EndOfInput,
     FirstBox,
     Fusion,
     Look,
     People,
     Picture,
     Sound,
+    Speech,
     Stamped,
+    Utterance,
     Value,
     VisualCues,
     VoiceScores,
@@ -24,13 +27,17 @@ from mpt_ros.stage import Ids, Stage
 
 @dataclass(frozen=True)
 class StageSpec:
-    """A stage's name and ports. `direct` values reach it as they come, and `stepped` ones together in a `Step`."""
+    """A stage's name and ports. `direct` values reach it as they come, and `stepped` ones together in a `Step`.
+
+    A stage that is `on_demand` gets nothing, and keeps nothing, while none of its outputs is needed.
+    """
 
     name: str
     build: Callable[[Settings, Ids], Stage]
     direct: tuple[type[Value], ...] = ()
     stepped: tuple[type[Stamped], ...] = ()
     outputs: tuple[type[Value], ...] = ()
+    on_demand: bool = False
 
     @property
     def inputs(self) -> tuple[type[Value], ...]:
@@ -61,6 +68,12 @@ def _tracker(settings: Settings, ids: Ids) -> Stage:
     return Tracker(settings, ids)
 
 
+def _speech(settings: Settings, _: Ids) -> Stage:
+    from mpt_ros.speech.stage import SpeechSeparation
+
+    return SpeechSeparation(settings)
+
+
 def _speaker_id(settings: Settings, _: Ids) -> Stage:
     from mpt_ros.identity.stage import SpeakerId
 
@@ -86,7 +99,8 @@ STAGES = {
             stepped=(AcousticCues, VisualCues, Fusion),
             outputs=(People,),
         ),
-        StageSpec("speaker_id", _speaker_id, direct=(Sound, People), outputs=(VoiceScores,)),
+        StageSpec("speech", _speech, direct=(Sound, People, EndOfInput), outputs=(Speech, Utterance), on_demand=True),
+        StageSpec("speaker_id", _speaker_id, direct=(Speech, People), outputs=(VoiceScores,)),
         StageSpec("gaze", _gaze, direct=(People,), outputs=(Look,)),
     )
 }

@@ -23,6 +23,9 @@ class AudioSettings:
     rate: int = setting(0, "The sample rate until `audio_info` comes. 0 takes the preset's.", "Hz", (0, 192000))
     channels: int = setting(0, "The channel count until `audio_info` comes. 0 takes the preset's.", "", (0, 64))
     format: str = setting("", "The sample format until `audio_info` comes, such as `S16LE`.")
+    playback_channel: int = setting(
+        -1, "The channel that carries what the robot plays, to cancel its echo. -1 takes the preset's.", "", (-1, 63)
+    )
 
 
 @dataclass(frozen=True)

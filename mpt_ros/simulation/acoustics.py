@@ -79,5 +79,8 @@ def noise_signal(noise: Noise, count: int, rng: np.random.Generator) -> Array:
     elif noise.kind == "motor":
         tones = sum(np.sin(2 * np.pi * 370 * k * times + rng.uniform(0, 7)) / k**0.5 for k in range(1, 12))
         signal = (0.5 * signal + tones) * (np.sin(2 * np.pi * 1.5 * times) > 0)
+    elif noise.kind == "servo":
+        phase = 2 * np.pi * np.cumsum(400 + 200 * np.sin(2 * np.pi * 0.7 * times)) / RATE
+        signal = 0.5 * signal + sum(np.sin(k * phase) / k for k in range(1, 9))
     playing = np.any([(start <= times) & (times < end) for start, end in noise.spans], axis=0)
     return signal / signal.std() * 10 ** (noise.level / 20) * playing

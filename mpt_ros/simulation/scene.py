@@ -51,12 +51,16 @@ class Actor:
 
 @dataclass(frozen=True)
 class Noise:
-    """`kind` is `fan`, `motor` (pulsing tones) or `hiss`. `level` is in dB against a talker at the same place."""
+    """`kind` is `fan`, `motor` (pulsing tones), `servo` (a gliding whine) or `hiss`.
+
+    `level` is in dB against a talker at the same place. With `on_head`, that place is in the head's frame.
+    """
 
     at: tuple[float, float, float]
     level: float = -15.0
     kind: str = "fan"
     spans: Spans = ALWAYS
+    on_head: bool = False
 
 
 @dataclass(frozen=True)
@@ -98,10 +102,17 @@ class Robot:
     )
     array_on_body: bool = False  # the microphones are then in base_link, and otherwise in the head's frame
     camera: Camera | None = field(default_factory=lambda: Camera.from_field_of_view(480, 360, np.radians(70)))
+    turns: Spans = ()  # in which it talks. With any, the channel after the microphones' carries what it plays.
+    voice: str = "cori"
+    loudspeaker: tuple[float, float, float] = (0.15, 0.0, 0.0)  # in the head's frame
 
     @property
     def channels(self) -> int:
-        return max(self.microphones, default=-1) + 1
+        return max(self.microphones, default=-1) + 1 + bool(self.turns)
+
+    def on_head(self, place: Sequence[float], t: float, angles: Sequence[float]) -> Array:
+        """Return a point of the head's frame in odom."""
+        return (self.base(t) @ self.neck(angles)).to_parent(np.array(place))
 
     def base(self, t: float) -> Pose:
         x, y, yaw = along(self.path, t)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,8 @@ from mpt_ros.io.messages import Entry, camera_info, header, message, transforms,
 from mpt_ros.io.truth import Truth, truth_of, write_truth
 from mpt_ros.simulation.acoustics import Source, noise_signal
 from mpt_ros.simulation.optics import Renderer
-from mpt_ros.simulation.scene import Actor, Motion, Scene, along, facing_ahead, still
+from mpt_ros.simulation.scene import Actor, Motion, Robot, Scene, along, facing_ahead, still
+from mpt_ros.simulation.scene import Path as Waypoints
 from mpt_ros.simulation.voices import scene_speech
 
 EPOCH = 1_800_000_000 * SECOND
@@ -27,6 +29,9 @@ SELF_NOISE = 1e-4  # and each microphone's own
 AUDIO_DELAY = 5 * MILLISECOND  # from capture to receipt
 IMAGE_DELAY = 30 * MILLISECOND
 FADE = RATE // 100
+ROBOT_LOUDNESS = 0.4  # against a talker's
+
+Place = Callable[[float, Sequence[float]], Array]  # of a source, at a time and the head's angles
 
 
 class Simulator:
@@ -38,13 +43,21 @@ class Simulator:
         self._rng = rng = np.random.default_rng(scene.seed)
         self._renderer = Renderer(scene, rng)
         count = (round(scene.seconds * RATE) // BLOCK + 1) * BLOCK
-        signals = [_speech(actor, count, rng) for actor in scene.actors]
-        self._speaking = [_speaking(signal) for signal in signals]
-        sounds = [(actor.path, signal) for actor, signal in zip(scene.actors, signals, strict=True) if actor.turns]
-        sounds += [(still(*noise.at), noise_signal(noise, count, rng)) for noise in scene.noises]
-        microphones = scene.robot.microphones_at(0, [0.0] * len(scene.robot.joints))
+        robot = scene.robot
+        self.said = [_speech(actor, count, rng) for actor in scene.actors]  # at each mouth
+        self._speaking = [_speaking(signal) for signal in self.said]
+        talkers = ((actor, signal) for actor, signal in zip(scene.actors, self.said, strict=True) if actor.turns)
+        sounds = [(_in_room(actor.path), signal) for actor, signal in talkers]
+        for noise in scene.noises:
+            place = partial(robot.on_head, noise.at) if noise.on_head else _in_room(still(*noise.at))
+            sounds.append((place, noise_signal(noise, count, rng)))
+        if robot.turns:
+            self._played = _speech(robot, count, rng)
+            sounds.append((partial(robot.on_head, robot.loudspeaker), ROBOT_LOUDNESS * self._played))
+        ahead = [0.0] * len(robot.joints)
+        microphones = robot.microphones_at(0, ahead)
         self._sources = [
-            (path, Source(scene, signal, along(path, 0), microphones)) for path, signal in sounds if len(microphones)
+            (place, Source(scene, signal, place(0, ahead), microphones)) for place, signal in sounds if len(microphones)
         ]
 
     @property
@@ -81,7 +94,7 @@ class Simulator:
         self.cameras[self.stamp] = robot.optical(self.time, angles)
         view = View(robot.camera, self.cameras[self.stamp]) if robot.camera else None
         entries = [*self._underway, *self._joints(angles)]
-        entries += self._audio(start, began, microphones) if len(microphones) else ()
+        entries += self._audio(start, began, microphones, angles) if len(microphones) else ()
         entries += self._image(view) if view else ()
         self._note_truth(view, microphones.mean(axis=0) if len(microphones) else robot.base(self.time).position)
         entries.sort(key=lambda entry: entry.arrival)
@@ -104,13 +117,15 @@ class Simulator:
         yield Entry("/camera/camera_info", arrival, camera_info(self.stamp, frame, view.camera))
         yield Entry("/camera/image_raw/compressed", arrival, image)
 
-    def _audio(self, start: int, began: int, microphones: Array) -> Iterator[Entry]:
+    def _audio(self, start: int, began: int, microphones: Array, angles: Sequence[float]) -> Iterator[Entry]:
         robot, arrival = self.scene.robot, self.stamp + AUDIO_DELAY
         heard = SELF_NOISE * self._rng.standard_normal((len(microphones), BLOCK))
-        for path, source in self._sources:
-            heard += GAIN * source.render(start, along(path, self.time), microphones)
+        for place, source in self._sources:
+            heard += GAIN * source.render(start, place(self.time, angles), microphones)
         frames = np.zeros((BLOCK, robot.channels), "<i2")
         frames[:, list(robot.microphones)] = np.round(heard.T.clip(-1, 1) * 32767)
+        if robot.turns:
+            frames[:, -1] = np.round(GAIN * self._played[start : start + BLOCK] * 32767)
         if start % RATE == 0:
             yield Entry(
                 "/audio/audio_info",
@@ -131,7 +146,11 @@ class Simulator:
             yield from self.step(*head(self.time + BLOCK / RATE))
 
 
-def _speech(actor: Actor, count: int, rng: np.random.Generator) -> Array:
+def _in_room(path: Waypoints) -> Place:
+    return lambda t, _: along(path, t)
+
+
+def _speech(actor: Actor | Robot, count: int, rng: np.random.Generator) -> Array:
     signal = np.zeros(count, np.float32)
     voice = scene_speech(actor.voice) if actor.turns else signal
     place = int(rng.integers(len(voice)))

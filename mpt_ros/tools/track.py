@@ -7,13 +7,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
-from mpt_ros.cues import SECOND, FirstBox, People, Picture, Stamped, Value, VisualCues
+from mpt_ros.cues import SECOND, FirstBox, People, Picture, Stamped, Utterance, Value, VisualCues
 from mpt_ros.drawing.overlay import SIZE, Overlay
 from mpt_ros.errors import InputError
 from mpt_ros.files import staged
 from mpt_ros.io.bags import open_bag
 from mpt_ros.io.recording import read_recording
 from mpt_ros.io.rttm import open_rttm
+from mpt_ros.io.speech_files import open_speech
 from mpt_ros.io.tracks_csv import TracksWriter
 from mpt_ros.io.video import open_video
 from mpt_ros.pipeline.graph import Graph
@@ -22,16 +23,22 @@ from mpt_ros.settings import Settings
 KEPT_SIGHTS = 16  # as images may be ahead of the steps
 
 
-def run_bag(path: Path, settings: Settings, first_box: FirstBox | None = None) -> Iterator[Value]:
-    """Yield every value of the graph as it is made: Sound, Picture, the cues and People."""
+def run_bag(path: Path, settings: Settings, first_box: FirstBox | None = None, speech: bool = False) -> Iterator[Value]:
+    """Yield every value of the graph as it is made: Sound, Picture, the cues, People and, if asked, Utterances."""
     with open_bag(path) as bag:
         inputs = read_recording(bag, settings)
-        yield from Graph(settings).run(_with_box(inputs, first_box) if first_box else inputs)
+        graph = Graph(settings, is_wanted=lambda port: speech and port is Utterance)
+        yield from graph.run(_with_box(inputs, first_box) if first_box else inputs)
 
 
 def track(path: Path, settings: Settings | None = None) -> Iterator[People]:
     """Yield the people at each step of a bag."""
     return (value for value in run_bag(path, settings or Settings()) if isinstance(value, People))
+
+
+def utterances(path: Path, settings: Settings | None = None) -> Iterator[Utterance]:
+    """Yield each utterance of a bag, as it ends."""
+    return (value for value in run_bag(path, settings or Settings(), speech=True) if isinstance(value, Utterance))
 
 
 def _with_box(inputs: Iterable[Stamped], box: FirstBox) -> Iterator[Value]:
@@ -46,9 +53,12 @@ def _with_box(inputs: Iterable[Stamped], box: FirstBox) -> Iterator[Value]:
         raise InputError("A first box needs images, and the bag has none. Leave out --init-box.")
 
 
-def write_tracks(values: Iterable[Value], out: Path, video: Path | None = None, rttm: Path | None = None) -> None:
+def write_tracks(
+    values: Iterable[Value], out: Path, video: Path | None = None, rttm: Path | None = None, speech: Path | None = None
+) -> None:
     """Write the outputs whole, or not at all."""
     with ExitStack() as stack:
+        voices = stack.enter_context(open_speech(speech)) if speech else None  # first, as the others may go in it
         draft = stack.enter_context(staged(out))
         rows = TracksWriter(stack.enter_context(draft.open("w", encoding="utf-8", newline="")))
         film = stack.enter_context(open_video(video, SIZE)) if video else None
@@ -58,6 +68,8 @@ def write_tracks(values: Iterable[Value], out: Path, video: Path | None = None, 
         has_steps = False
         for value in values:
             image = overlay.take(value) if film else None
+            if voices:
+                voices.take(value)
             if isinstance(value, VisualCues):
                 sights.append(value)
             elif isinstance(value, People):
@@ -69,6 +81,8 @@ def write_tracks(values: Iterable[Value], out: Path, video: Path | None = None, 
                     film.write(value.stamp, image)
         if not has_steps:
             raise InputError("The recording is too short to track. Record at least a second.")
+        if voices:
+            voices.finish()
 
 
 def _sight_at(people: People, sights: deque[VisualCues]) -> VisualCues | None:

@@ -54,7 +54,7 @@ class EventDetector:
         if person.name and (before is None or before.name != person.name):
             kinds.append(Kind.NAMED)
         spoke_at = self._spoke_at.get(person.person_id)
-        if person.is_speaking:
+        if person.is_speaking and not person.is_ignored:
             self._spoke_at[person.person_id] = stamp
             if spoke_at is None:
                 kinds.append(Kind.BEGAN_SPEAKING)

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import math
 
-import numpy as np
-
 from mpt_ros.cues import SECOND
 from mpt_ros.geometry.pose import Pose
 
@@ -26,6 +24,5 @@ class JumpDetector:
         self._last = stamp, pose
         seconds = abs(stamp - then) / SECOND
         distance = math.dist(pose.position, before.position)
-        trace = float(np.vdot(pose.rotation, before.rotation))  # of the turn between them: 1 + 2 cos(angle)
-        angle = math.acos(max(-1.0, min((trace - 1) / 2, 1.0)))
+        angle = pose.turn_from(before)
         return distance > POSITION_JITTER + FASTEST_DRIVE * seconds or angle > ANGLE_JITTER + FASTEST_TURN * seconds

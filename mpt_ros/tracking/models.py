@@ -58,7 +58,7 @@ class BodyModel:
 class FilterModel:
     """How the particle filter uses its priors, and the errors that it can't average out."""
 
-    prior_time_seen: float = 1.5  # s in which the priors on place and stature count once, while someone is seen
+    prior_time_seen: float = 2.2  # s in which the priors on place and stature count once, while someone is seen
     place_time_unseen: float = 1.0  # s, likewise for the place while they aren't
     stature_time_unseen: float = 0.3  # s, and for the stature
     sliding: float = 0.3  # the share of the particles that try another range at each update
@@ -82,6 +82,7 @@ class ExistenceModel:
     surely_there: float = 0.5  # s since evidence, within which a track can have a duplicate
     same_azimuth: float = 0.15  # rad from the array, within which one is
     same_range: float = 4.0  # squared standard deviations, likewise
+    same_place: float = 6.0  # squared standard deviations, within which a track is at an ignored source's
     forebear_gate: float = 4.0  # squared standard deviations of bearing, within which a new track may carry one on
     untracked: float = 1.0  # the expected number of people about who have no track
     spare_tracks: int = 3  # that aren't confirmed, beyond `max_people`

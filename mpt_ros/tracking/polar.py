@@ -34,6 +34,7 @@ class Polar:
         self.distance = max(math.hypot(x, y, z), NEAREST)
         self._relative = self._axes @ covariance @ self._axes.T / self.distance**2
         self.range_variance = float(self._relative[0, 0])  # of its log
+        self.azimuth_variance = float(self._relative[1, 1]) / max(along, 0.1) ** 2
 
     def bearing_residual(self, direction: Array, noise: Array | float) -> Residual:
         """Compare a measured unit direction, in radians. `noise` is its covariance, or its variance each way."""

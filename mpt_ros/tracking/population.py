@@ -37,14 +37,15 @@ class Population:
     def confirmed(self) -> list[Track]:
         return sorted((track for track in self.tracks if track.id), key=lambda track: track.id)
 
-    def predict(self, now: int) -> None:
+    def predict(self, now: int, is_muted: bool = False) -> None:
+        """While the robot mutes its hearing, that someone isn't heard is no sign that they have gone."""
         self._now = now
         departure_rate = self._models.existence.departure / self._settings.tracker.memory
         deaf_after = self._models.activity.deaf_after * SECOND
         is_listening = self._listened_at is not None and now - self._listened_at < deaf_after
         silences = silence_of_others([track.talking for track in self.tracks])
         for track, others_silent in zip(self.tracks, silences, strict=True):
-            track.predict(now, departure_rate, others_silent if is_listening else None)
+            track.predict(now, departure_rate, others_silent if is_listening else None, is_muted)
         self._end_the_lost()
 
     def update(self, scan: Scan) -> None:
@@ -153,7 +154,7 @@ class Population:
         if track.wears_other_clothes:
             return False
         if track.id:
-            return track.existence > model.ended_below and track.unsensed < self._settings.tracker.memory
+            return track.existence > model.ended_below and track.overdue < self._settings.tracker.memory
         return track.existence > model.started_above / 2 and track.unsensed < model.trial
 
 

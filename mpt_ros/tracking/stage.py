@@ -6,11 +6,13 @@ import logging
 import math
 from collections.abc import Iterator
 
-from mpt_ros.cues import SECOND, People, Person, Step, Value, VoiceScores
+from mpt_ros.cues import SECOND, AcousticCues, People, Person, Step, Value, VoiceScores
+from mpt_ros.errors import InputError
 from mpt_ros.geometry.pose import angle_between
 from mpt_ros.settings import Settings
 from mpt_ros.stage import Ids
 from mpt_ros.tracking.floor import Floor
+from mpt_ros.tracking.ignored import IgnoredSources
 from mpt_ros.tracking.jumps import JumpDetector
 from mpt_ros.tracking.measurement import Sense
 from mpt_ros.tracking.models import Models
@@ -21,6 +23,7 @@ from mpt_ros.tracking.track import Track
 
 log = logging.getLogger(__name__)
 TOO_OLD = 3 * SECOND // 2  # a scan that comes later than this is dropped
+MUTE_LASTS = SECOND // 2  # after a muted block, if no other comes
 SHOWN_PARTICLES = 40
 
 
@@ -33,7 +36,27 @@ class Tracker:
         self._persons = Persons(self._models, ids)
         self._floor = Floor(self._models.turns)
         self._population: Population | None = None  # made at the first step, which tells the fixed frame
+        self._ignored = IgnoredSources(self._models.existence)
         self._stamp = 0
+        self._muted_until = 0
+
+    def ignore(self, track_id: int) -> None:
+        """Disregard the source on a track, until it is released."""
+        track = self._find(track_id)
+        if track is None:
+            raise InputError(f"There is no track {track_id} now. Choose an id from mpt/people.")
+        self._ignored.add(track)
+
+    def release(self, track_id: int) -> None:
+        """Heed a source again, or with 0 all of them."""
+        if track_id:
+            self._ignored.release(track_id)
+        else:
+            self._ignored.release_all()
+
+    def _find(self, track_id: int) -> Track | None:
+        tracks = self._population.confirmed if self._population else []
+        return next((track for track in tracks if track.id == track_id), None)
 
     def process(self, value: Value) -> Iterator[People]:
         if isinstance(value, Step):
@@ -46,7 +69,9 @@ class Tracker:
             self._population = Population(self._settings, self._models, self._ids, step.frame, step.stamp)
             self._stamp = step.stamp
         population = self._population
-        population.predict(step.stamp)
+        if heard := step.newest(AcousticCues):
+            self._muted_until = heard.stamp + MUTE_LASTS if heard.is_muted else 0
+        population.predict(step.stamp, is_muted=step.stamp < self._muted_until)
         self._sense(step, population)
         for superseded in self._persons.assign(population.confirmed, step.stamp):
             population.end(superseded)
@@ -55,15 +80,18 @@ class Tracker:
         for track in tracks:
             if (glimpse := track.glimpse) and glimpse.is_pointed_out:
                 self._floor.appoint(track.id)
-        self._floor.update({track.id: track.speaking for track in tracks}, (step.stamp - self._stamp) / SECOND)
+        ignored = self._ignored.among(tracks)
+        speaking = {track.id: track.speaking for track in tracks if track.id not in ignored}
+        self._floor.update(speaking, (step.stamp - self._stamp) / SECOND)
         self._stamp = step.stamp
-        return People(step.stamp, step.frame, tuple(map(self._describe, tracks)))
+        return People(step.stamp, step.frame, tuple(self._describe(track, track.id in ignored) for track in tracks))
 
     def _sense(self, step: Step, population: Population) -> None:
         for sensor, jumps in self._sensors:
             for scan in sensor.scans(step):
                 if jumps.has_jumped(scan.stamp, scan.pose):
-                    log.info("The frame %s has jumped, so every track ends.", step.frame)
+                    log.info("The frame %s has jumped, so every track ends, and no source is ignored.", step.frame)
+                    self._ignored.release_all()
                     population.end_all()
                 if step.stamp - scan.stamp < TOO_OLD:
                     population.update(scan)
@@ -71,8 +99,7 @@ class Tracker:
     def _weigh_voice(self, scores: VoiceScores) -> None:
         """D'Arca's feedback. The voice says who the talker is or, where two sound as one, which of them talks."""
         self._persons.enrol(scores.names)
-        tracks = self._population.confirmed if self._population else []
-        talker = next((track for track in tracks if track.id == scores.track), None)
+        talker = self._find(scores.track)
         if talker is None or not scores.names:
             return
         best = int(scores.log_ratios.argmax())
@@ -92,7 +119,7 @@ class Tracker:
         apart = angle_between((talker.position - array)[:2], (other.position - array)[:2])
         return bool(apart < self._models.identity.unresolved)
 
-    def _describe(self, track: Track) -> Person:
+    def _describe(self, track: Track, is_ignored: bool) -> Person:
         identity = self._persons.on(track)
         seen = track.contact(Sense.SIGHT)
         heard = track.contact(Sense.HEARING)
@@ -110,5 +137,6 @@ class Tracker:
             last_seen=seen.captured if seen else None,
             last_heard=heard.captured if heard else None,
             box=glimpse.box if glimpse else None,
+            is_ignored=is_ignored,
             particles=track.particles.positions[track.particles.draw(SHOWN_PARTICLES)],
         )

@@ -49,6 +49,7 @@ class Track:
         self._contacts: dict[Sense, Contact] = {}
         self._born_at = now
         self._sensed_at = now
+        self._excused = 0.0  # s since then
         self._bias: Array | None = None  # of the latest sound, once it has been asked for
         self._colour: Array | None = None
         self._colour_weight = 0.0  # of the recent sightings that it is the mean of
@@ -99,6 +100,16 @@ class Track:
     def glimpse(self) -> Glimpse | None:
         """The latest, while it is seen."""
         return self._contacts[Sense.SIGHT].measurement.glimpse if self.is_seen else None
+
+    @property
+    def sensor(self) -> Array:
+        """The position of whichever sensor had it last."""
+        return max(self._contacts.values(), key=lambda contact: contact.received).measurement.origin
+
+    @property
+    def overdue(self) -> float:
+        """Seconds since it was last seen or heard, less those in which the robot's own voice has deafened it."""
+        return self.unsensed - self._excused
 
     @property
     def age(self) -> float:
@@ -153,11 +164,14 @@ class Track:
     def confirm(self, track_id: int) -> None:
         self._id = track_id
 
-    def predict(self, now: int, departure_rate: float, others_silent: float | None) -> None:
+    def predict(self, now: int, departure_rate: float, others_silent: float | None, is_muted: bool) -> None:
         """`others_silent` is the probability that nobody else speaks, or None while nothing listens."""
         seconds = (now - self._now) / SECOND
         self._now = now
-        self._existence = predict_existence(self._existence, departure_rate, seconds)
+        if is_muted:
+            self._excused += seconds
+        else:
+            self._existence = predict_existence(self._existence, departure_rate, seconds)
         activity = self._models.activity
         if others_silent is None:
             self._speaking = fade_speaking(self._speaking, seconds, activity)
@@ -183,6 +197,7 @@ class Track:
         """Remember a measurement as this track's."""
         self._contacts[scan.sense] = Contact(measurement, scan.stamp, self._now)
         self._sensed_at = self._now
+        self._excused = 0.0
         self._bias = None
         if measurement.glimpse is not None:
             self._note_colour(measurement.glimpse.colour)

@@ -1,10 +1,25 @@
 """Nodes of other projects, which need those projects' messages: `python peers.py NAME`. Each prints JSON lines."""
 
 import json
+import subprocess
 import sys
+from contextlib import contextmanager
 
 import rclpy
 from rclpy.executors import ExternalShutdownException, MultiThreadedExecutor
+
+
+@contextmanager
+def peer(name, environment):
+    """Yield a list that holds what the peer said, once the block is over."""
+    said, command = [], [sys.executable, __file__, name]
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            assert json.loads(process.stdout.readline())["ready"]
+            yield said
+        finally:
+            process.kill()
+            said += map(json.loads, process.stdout)
 
 
 def say(**facts):
@@ -12,11 +27,14 @@ def say(**facts):
 
 
 def hri(node):
-    from hri_msgs.msg import IdsList, IdsMatch
+    from audio_common_msgs.msg import AudioData
+    from hri_msgs.msg import IdsList, IdsMatch, LiveSpeech
     from std_msgs.msg import Bool
 
     node.create_subscription(IdsList, "/humans/voices/tracked", lambda m: say(tracked=list(m.ids)), 50)
     node.create_subscription(Bool, "/humans/voices/track1/is_speaking", lambda m: say(speaking=m.data), 50)
+    node.create_subscription(AudioData, "/humans/voices/track1/audio", lambda m: say(audio=len(m.data)), 200)
+    node.create_subscription(LiveSpeech, "/humans/voices/track1/speech", lambda m: say(words=m.final), 50)
     node.create_subscription(
         IdsMatch, "/humans/candidate_matches", lambda m: say(match=[m.id1, m.id1_type, m.id2, m.id2_type]), 50
     )

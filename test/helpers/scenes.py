@@ -47,6 +47,7 @@ def ids(steps):
 class Recording:
     entries: list
     truths: list
+    said: tuple = ()  # each actor's voice at their mouth
 
     def edited(self, edit):
         """`edit` takes an entry, and returns those that replace it, or None to keep it."""
@@ -63,9 +64,9 @@ class Recording:
         write_bag(folder, self.entries)
         return folder
 
-    def values(self, settings=None, box=None):
+    def values(self, settings=None, box=None, speech=False):
         with tempfile.TemporaryDirectory() as folder:
-            return list(run_bag(self.write(Path(folder) / "bag"), from_values(settings or {}), box))
+            return list(run_bag(self.write(Path(folder) / "bag"), from_values(settings or {}), box, speech))
 
     def track(self, settings=None, box=None):
         return of_type(self.values(settings, box), People)
@@ -77,4 +78,4 @@ class Recording:
 
 def record(scene, head=facing_ahead):
     simulator = Simulator(scene)
-    return Recording(list(simulator.run(head)), simulator.truths)
+    return Recording(list(simulator.run(head)), simulator.truths, tuple(simulator.said))

@@ -26,7 +26,9 @@ class Options:
     params_file: str = setting("", "YAML files of settings, separated by commas. Later ones win.")
     calibration: str = setting("", "A file that `mpt calibrate` wrote.")
     use_sim_time: bool = setting(False, "Follow /clock, as when a bag is replayed.")
-    nodes: str = setting("", "Start only these nodes here, separated by commas. Empty starts all.")
+    nodes: str = setting(
+        "", "Start only these nodes here, separated by commas. `speaker_id` brings `speech`. Empty starts all."
+    )
 
 
 MICROPHONE = "microphone"
@@ -94,7 +96,9 @@ def plan(arguments: Mapping[str, str]) -> list[NodePlan]:
     names = _listed(options.nodes) or known
     if unknown := set(names) - set(known):
         raise InputError(f"There is no node {', '.join(sorted(unknown))}. Choose from {', '.join(known)}.")
-    stages = [name for name in names if name in STAGES]
+    if "speaker_id" in names:
+        names = [*names, "speech"]
+    stages = [name for name in STAGES if name in names]
     commands = {"mpt": ["node", *stages]} if options.composed and stages else {name: ["node", name] for name in stages}
     commands |= {name: [name] for name in names if name == MICROPHONE}
     return [NodePlan(name, options.namespace.rstrip("/"), command, parameters) for name, command in commands.items()]

@@ -28,7 +28,7 @@ class Host(Node):
     def __init__(self, name: str, specs: Sequence[StageSpec], parts: Sequence[type[Part]]) -> None:
         super().__init__(name, automatically_declare_parameters_from_overrides=True)
         settings = declare_settings(self)
-        self._graph = Graph(settings, specs)
+        self._graph = Graph(settings, specs, self._is_wanted)
         self._diagnostics = Diagnostics(self)
         context = Context(self, settings, self._graph, self._push)
         self._parts = [kind(context) for kind in parts]
@@ -61,6 +61,9 @@ class Host(Node):
     def create_subscription(self, *arguments: Any, **options: Any) -> Subscription:
         callbacks = SubscriptionEventCallbacks(use_default_callbacks=False)
         return super().create_subscription(*arguments, event_callbacks=callbacks, **options)
+
+    def _is_wanted(self, port: type[Value]) -> bool:
+        return any(part.needs(port) for part in self._parts)
 
     def _push(self, value: Value) -> None:
         self._show(value)

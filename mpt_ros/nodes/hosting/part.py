@@ -92,6 +92,10 @@ class Part:
     def take(self, value: Value) -> None:
         """See a value that has entered the node's graph, or that the graph has made."""
 
+    def needs(self, port: type[Value]) -> bool:
+        """Return whether anyone listens for what it makes of that port, so that an on-demand stage must run."""
+        return False
+
     def refresh(self) -> None:
         """Do what doesn't wait for data. It is called twice a second, even while a bag is paused."""
 

@@ -31,10 +31,11 @@ def _attention() -> Parts:
 
 def _tracker() -> Parts:
     from mpt_ros.nodes.parts.events import EventOutput
+    from mpt_ros.nodes.parts.ignore import IgnoreService
     from mpt_ros.nodes.parts.markers import Markers
     from mpt_ros.nodes.parts.speaker import SpeakerOutput
 
-    parts: Parts = [SpeakerOutput, EventOutput, Markers]
+    parts: Parts = [SpeakerOutput, EventOutput, IgnoreService, Markers]
     if find_spec("hri_msgs"):
         from mpt_ros.nodes.parts.hri import HriOutput
 
@@ -42,11 +43,27 @@ def _tracker() -> Parts:
     return parts
 
 
-def _speaker_id() -> Parts:
+def _speech() -> Parts:
     from mpt_ros.nodes.parts.sensors import SensorTopics
+    from mpt_ros.nodes.parts.sound_watch import SoundWatch
+    from mpt_ros.nodes.parts.utterances import UtteranceOutput
+
+    parts: Parts = [SensorTopics, SoundWatch, UtteranceOutput]
+    if find_spec("audio_common_msgs"):
+        from mpt_ros.nodes.parts.speaker_audio import SpeakerAudio
+
+        parts.append(SpeakerAudio)
+    if find_spec("audio_common_msgs") and find_spec("hri_msgs"):
+        from mpt_ros.nodes.parts.hri_audio import HriAudio
+
+        parts.append(HriAudio)
+    return parts
+
+
+def _speaker_id() -> Parts:
     from mpt_ros.nodes.parts.voices import VoiceServices
 
-    return [SensorTopics, VoiceServices]
+    return [VoiceServices]
 
 
 def _gaze() -> Parts:
@@ -61,6 +78,7 @@ PARTS: dict[str, Callable[[], Parts]] = {
     "visual": _visual,
     "attention": _attention,
     "tracker": _tracker,
+    "speech": _speech,
     "speaker_id": _speaker_id,
     "gaze": _gaze,
 }

@@ -18,6 +18,10 @@ CONFIDENCE = 0.9  # of a match
 REPEAT_PERIOD = SECOND  # of the matches, for a person manager that starts later
 
 
+def voice_id(track: int) -> str:
+    return f"track{track}"
+
+
 def person_id(name: str) -> str:
     """Return ASCII that starts with a letter, and is the same for a name on every run."""
     return "p" + hashlib.sha256(name.encode()).hexdigest()[:8]
@@ -36,7 +40,7 @@ class HriOutput(Part):
     def take(self, value: Value) -> None:
         if not isinstance(value, People):
             return
-        tracks = {f"track{person.id}": person for person in value.people}
+        tracks = {voice_id(person.id): person for person in value.people}
         voices = {voice: each for voice, each in tracks.items() if each.is_speaking or voice in self._is_speaking}
         self._publish_speaking(voices)
         self._tracked.publish(IdsList(header=header(value), ids=list(voices)))

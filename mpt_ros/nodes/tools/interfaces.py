@@ -32,6 +32,12 @@ TOPICS = tuple(Interface(*row) for row in (
     ("mpt/overlay/image", _IMAGE, "visual", f"Heads, names, maps, weights and a view from above. {_WATCHED}"),
     ("mpt/fusion", "mpt_ros/msg/Fusion", "attention", "The attention weights and the fusion map."),
     ("mpt/fusion/image", _IMAGE, "attention", _WATCHED),
+    ("mpt/utterances", "mpt_ros/msg/Utterance", "speech", "Each finished stretch of one person's speech."),
+    ("mpt/speech", "mpt_ros/msg/Speech", "speech", "Every talker's own audio while they speak, in blocks of 40 ms."),
+    ("mpt/speaker/audio", "audio_common_msgs/msg/AudioData", "speech",
+     "That of whoever has the floor: 16 kHz mono S16LE."),
+    ("mpt/speaker/audio_stamped", "audio_common_msgs/msg/AudioDataStamped", "speech", "The same, stamped at capture."),
+    ("mpt/speaker/audio_info", "audio_common_msgs/msg/AudioInfo", "speech", "Its format. Latched."),
     ("mpt/voice_scores", "mpt_ros/msg/VoiceScores", "speaker_id", "Evidence for names."),
     ("mpt/enrolment", "mpt_ros/msg/Enrolment", "speaker_id", "An enrolment's progress and result. Latched."),
     ("mpt/look_at", "geometry_msgs/msg/PointStamped", "gaze", "Where to look, while that person is seen or heard."),
@@ -43,6 +49,7 @@ TOPICS = tuple(Interface(*row) for row in (
 ))
 SERVICES = tuple(Interface(*row) for row in (
     ("mpt/start_tracklet", "mpt_ros/srv/StartTracklet", "visual", "Follow the head in a box."),
+    ("mpt/ignore", "mpt_ros/srv/Ignore", "tracker", "Disregard a source such as a television, or release it."),
     ("mpt/enroll", "mpt_ros/srv/Voice", "speaker_id", "Enrol whoever has the floor. It returns at once."),
     ("mpt/cancel_enrolment", "std_srvs/srv/Trigger", "speaker_id", "Stop that, and store nothing."),
     ("mpt/list_voices", "mpt_ros/srv/ListVoices", "speaker_id", "The enrolled names."),

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Point, PointStamped, Vector3
+from rclpy.qos import QoSProfile
 
 from mpt_ros import msg  # type: ignore[attr-defined]
 from mpt_ros.cues import (
@@ -19,6 +20,7 @@ from mpt_ros.cues import (
     Peak,
     People,
     Person,
+    Speech,
     Tracklet,
     Value,
     VisualCues,
@@ -27,6 +29,7 @@ from mpt_ros.cues import (
 from mpt_ros.geometry.camera import Camera, View
 from mpt_ros.geometry.microphones import microphone_array
 from mpt_ros.geometry.pose import Array
+from mpt_ros.nodes.transport import qos
 from mpt_ros.nodes.transport.fields import (
     header,
     packed,
@@ -77,6 +80,7 @@ def _encode_acoustic(cues: AcousticCues) -> msg.Stgcf:
         microphones=packed("f", cues.array.positions),
         array_pose=pose_message(cues.pose),
         other_peaks=[msg.Peak(**_peak_fields(peak)) for peak in others],
+        muted=cues.is_muted,
         **_peak_fields(first),
     )
 
@@ -91,6 +95,7 @@ def _decode_acoustic(message: msg.Stgcf) -> AcousticCues:
         pose=pose_of(message.array_pose),
         peaks=tuple(map(_decode_peak, peaks)),
         maps=_decode_maps(message.maps),
+        is_muted=message.muted,
     )
 
 
@@ -188,6 +193,7 @@ def _encode_person(person: Person) -> msg.Person:
         last_seen=Time() if person.last_seen is None else time_message(person.last_seen),
         last_heard=Time() if person.last_heard is None else time_message(person.last_heard),
         box=np.array(person.box or (0, 0, 0, 0), np.float32),
+        ignored=person.is_ignored,
     )
 
 
@@ -205,6 +211,7 @@ def _decode_person(message: msg.Person) -> Person:
         last_seen=time_of(message.last_seen) or None,
         last_heard=time_of(message.last_heard) or None,
         box=tuple(message.box.tolist()) if message.box.any() else None,
+        is_ignored=message.ignored,
     )
 
 
@@ -214,6 +221,15 @@ def _encode_people(people: People) -> msg.People:
 
 def _decode_people(message: msg.People) -> People:
     return People(time_of(message.header.stamp), message.header.frame_id, tuple(map(_decode_person, message.people)))
+
+
+def _encode_speech(speech: Speech) -> msg.Speech:
+    samples = packed("f", speech.samples)
+    return msg.Speech(track=speech.track, end=time_message(speech.end), samples=samples, voiced=speech.is_voiced)
+
+
+def _decode_speech(message: msg.Speech) -> Speech:
+    return Speech(message.track, time_of(message.end), np.asarray(message.samples), message.voiced)
 
 
 def _encode_scores(scores: VoiceScores) -> msg.VoiceScores:
@@ -252,6 +268,7 @@ class Codec:
     kind: type
     encode: Callable[[Any], object]
     decode: Callable[[Any], Any]
+    profile: QoSProfile = field(default_factory=lambda: qos.CUES)
 
 
 CODECS: dict[type[Value], Codec] = {
@@ -259,6 +276,7 @@ CODECS: dict[type[Value], Codec] = {
     VisualCues: Codec("mpt/visual_response", msg.VisualResponse, _encode_visual, _decode_visual),
     Fusion: Codec("mpt/fusion", msg.Fusion, _encode_fusion, _decode_fusion),
     People: Codec("mpt/people", msg.People, _encode_people, _decode_people),
+    Speech: Codec("mpt/speech", msg.Speech, _encode_speech, _decode_speech, qos.SPEECH),
     VoiceScores: Codec("mpt/voice_scores", msg.VoiceScores, _encode_scores, _decode_scores),
     Look: Codec("mpt/look_at", PointStamped, _encode_look, _decode_look),
 }

@@ -6,6 +6,8 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 CUES = QoSProfile(depth=10)
 AUDIO = QoSProfile(depth=50)
+SPEECH = QoSProfile(depth=200)  # the first second of several talkers' may come at once
+UTTERANCES = QoSProfile(depth=20)
 IMAGES = QoSProfile(depth=2)  # short, so that under overload the oldest is dropped
 EVENTS = QoSProfile(depth=100)  # several come at once, and none is repeated
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)

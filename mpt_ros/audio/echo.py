@@ -1,0 +1,131 @@
+"""Taking the robot's own voice out of its microphones, given what it plays.
+
+It is a partitioned-block Kalman filter in the frequency domain (Enzner and Vary, 2006; Kuech et al., 2014). That adds
+no delay, and goes on learning while a person talks, whose voice it takes for noise in its observations.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.fft import irfft, rfft
+from scipy.ndimage import uniform_filter1d
+
+from mpt_ros.cues import BINS, BLOCK
+from mpt_ros.geometry.pose import Array
+
+TINY = 1e-20  # a power that keeps digital silence from dividing by zero
+PRE_EMPHASIS = 0.9  # flattens speech for the learning, so that its strong low bins don't leak into the weak high ones
+EMPHASIS_GAIN = np.abs(rfft([1, -PRE_EMPHASIS], 2 * BLOCK)).astype(np.float32) ** 2
+
+
+@dataclass(frozen=True)
+class EchoModel:
+    """The echo path is in partitions of one block each. Its doubt is the variance of each bin's error."""
+
+    partitions: int = 6  # which makes 240 ms
+    silent_below: float = 3e-4  # of full scale: the RMS of a playback channel that has only its own noise
+    first_blocks: int = 4  # of playback, whose loudness in the microphones gives the prior
+    first_doubt: float = 3.0  # times the microphones' power over the playback's
+    decay: float = 0.15  # the prior of each partition, against the one before
+    drift: float = 2e-4  # the share of each bin's power that changes in a block
+    spread_drift: float = 1e-4  # likewise of the whole path's, shared out as the prior is
+    near_end_memory: float = 0.5  # the share of the other sounds' power that each block keeps
+    near_end_weight: float = 3.0  # 2 for the half of each frame that isn't observed, and more for caution
+    learning: float = 0.35  # the share of the explained doubt that goes, as successive frames overlap
+    leak_width: int = 5  # bins over which one's error spreads
+    mismatch_memory: float = 0.9  # the share that each block keeps of the sums that show a change of volume
+    leftover: float = 3e-3  # of the echo's power, which is distortion or comes later than the path is long
+    leftover_memory: float = 0.5  # the share of that which is left after each block
+
+
+ECHO = EchoModel()
+
+
+def _power(spectra: Array) -> Array:
+    return spectra.real**2 + spectra.imag**2
+
+
+def _emphasised(samples: Array) -> Array:
+    """Return all but the first sample of each row, flattened."""
+    return samples[..., 1:] - np.float32(PRE_EMPHASIS) * samples[..., :-1]
+
+
+def _push(history: Array, newest: Array) -> None:
+    history[1:] = history[:-1]
+    history[0] = newest
+
+
+class EchoCanceller:
+    """Each microphone has its own path. They share one doubt, as they hear the same at about the same level."""
+
+    def __init__(self, microphones: int) -> None:
+        self._paths = np.zeros((ECHO.partitions, microphones, BINS), np.complex64)
+        self._prior = (ECHO.decay ** np.arange(ECHO.partitions, dtype=np.float32))[:, None]
+        self._doubt = np.zeros((ECHO.partitions, BINS), np.float32)
+        self._played = np.zeros((ECHO.partitions, 2, BINS), np.complex64)  # plain and emphasised, the newest first
+        self._last_played = np.zeros(BLOCK + 1, np.float32)
+        self._last_error = np.zeros((microphones, 1), np.float32)
+        self._near_end = np.zeros(BINS, np.float32)
+        self._leftover = np.zeros(BINS, np.float32)
+        self._first_powers = np.zeros(2)  # of the microphones and of the playback
+        self._mismatch = np.zeros(2)
+        self._blocks = 0  # that it has learned from
+        self._silent_blocks = 2 * ECHO.partitions
+
+    def cancel(self, heard: Array, played: Array) -> tuple[Array, Array | None]:
+        """Take (microphones, BLOCK) samples and the playback's. Return them less the echo, and `Sound.echo`."""
+        level = float(played @ played) / BLOCK
+        self._silent_blocks = self._silent_blocks + 1 if level < ECHO.silent_below**2 else 0
+        frame = np.concatenate([self._last_played, played])
+        self._last_played = frame[BLOCK:]
+        if self._silent_blocks > 2 * ECHO.partitions:
+            return heard, None
+
+        _push(self._played, rfft(np.array([frame[1:], _emphasised(frame)])))
+        self._blocks += 1
+        if self._blocks <= ECHO.first_blocks:
+            self._first_powers += float(np.mean(heard**2)), level
+            self._doubt[:] = ECHO.first_doubt * self._first_powers[0] / self._first_powers[1] * self._prior
+        echo = irfft((self._paths * self._played[:, :1]).sum(axis=0))[:, BLOCK:]
+        error = heard - echo
+        left = self._learn(error)
+        self._drift(echo, error)
+        return error, left / (2 * BLOCK * EMPHASIS_GAIN)
+
+    def _learn(self, error: Array) -> Array:
+        """Make the Kalman update, W += P X* E / (Σ P |X|² + w N). Return the emphasised power of the echo that is left.
+
+        W is a partition of a path, P its doubt, X its playback, E the error and N the power of all else that is heard.
+        """
+        padded = np.zeros((len(error), 2 * BLOCK), np.float32)
+        padded[:, BLOCK:] = _emphasised(np.hstack([self._last_error, error]))
+        self._last_error = error[:, -1:]
+        errors = rfft(padded)
+        self._near_end += (1 - ECHO.near_end_memory) * (_power(errors).mean(axis=0) - self._near_end)
+
+        played = self._played[:, 1]
+        powers = _power(played)
+        missed = (self._doubt * powers).sum(axis=0)
+        missed = np.maximum(missed, uniform_filter1d(missed, ECHO.leak_width))
+        steps = self._doubt / (missed + ECHO.near_end_weight * self._near_end + TINY)
+        self._paths += (steps * played.conj())[:, None] * errors
+        self._doubt *= 1 - ECHO.learning * steps * powers
+
+        for partition in (0, 1 + self._blocks % (ECHO.partitions - 1)):  # each is a block long; the later take turns
+            self._paths[partition] = rfft(irfft(self._paths[partition])[:, :BLOCK], 2 * BLOCK)
+        echo_power = (self._path_power() * powers).sum(axis=0)
+        self._leftover = ECHO.leftover_memory * self._leftover + ECHO.leftover * echo_power
+        return missed + self._leftover
+
+    def _path_power(self) -> Array:
+        return _power(self._paths).sum(axis=1) / self._paths.shape[1]
+
+    def _drift(self, echo: Array, error: Array) -> None:
+        """The path changes slowly, unless the error is like the echo itself, as when the volume has been turned."""
+        sums = np.vdot(error, echo), np.vdot(echo, echo) + np.vdot(error, error)
+        self._mismatch = ECHO.mismatch_memory * self._mismatch + sums
+        mismatch = float(self._mismatch[0] / (self._mismatch[1] + TINY))
+        power = self._path_power()
+        self._doubt += (ECHO.drift + mismatch**2) * power + ECHO.spread_drift * power.sum(axis=0) * self._prior

@@ -1,0 +1,1 @@
+"""Each talker's own audio, and their utterances."""

@@ -1,0 +1,170 @@
+"""Each talker's spectrum, from the microphones' blocks and the talkers' places."""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from mpt_ros.cues import BLOCK_TIME, SECOND, Person, Sound
+from mpt_ros.geometry.pose import Array, angle_between
+from mpt_ros.speech.aperture import Aperture
+from mpt_ros.speech.dereverberation import Dereverberator
+from mpt_ros.speech.frames import FREQUENCIES, analyse
+from mpt_ros.speech.matrices import TINY, power
+from mpt_ros.speech.mixture import MIXTURE, Source, mvdr_filter, share_out
+
+
+@dataclass(frozen=True)
+class SeparationModel:
+    history: int = 45  # frames that a talker's audio may begin in the past, which makes 1.8 s
+    renewal: int = 5  # frames between filters
+    memory: float = 5.0  # s of sound, over which what has been learned falls by e
+    turn: float = 0.25  # rad that the array turns, or a talker moves round it, over which it does likewise
+    least_move: float = 0.07  # rad that a talker must move, to be told from the track's own noise
+    unlearned: float = 0.3  # the share of the other sound that is kept, when some of it proves to be a new talker
+    rival_gain: float = 0.2  # that the post-filter gives to a bin of another talker's
+    noise_gain: float = 0.6  # and to one of other sound, which a recogniser minds less than holes
+    greatest_gain: float = 2.0  # of any bin's magnitude, against the microphones' own
+    voice_band: tuple[float, float] = (200.0, 4000.0)  # Hz, over which a talker's share of a frame is taken
+
+
+SEPARATION = SeparationModel()
+VOICE_BAND = slice(*np.searchsorted(FREQUENCIES, SEPARATION.voice_band))
+
+
+class Heard(NamedTuple):
+    sound: Sound
+    speaking: dict[int, float]  # each track's probability at that time
+
+
+class Separated(NamedTuple):
+    """One talker in one frame."""
+
+    stamp: int  # the end of the frame's earlier block
+    spectrum: Array
+    share: float  # of the talkers' sound in the frame that is this one's
+    speaking: float  # the tracker's probability at that time, or 0 before it had the track
+
+
+@dataclass(eq=False)
+class _Frame:
+    stamp: int
+    spectra: Array  # (microphones, bins), less the reverberation
+    speaking: dict[int, float]
+    masks: dict[int, Array] = field(default_factory=dict)  # by track
+
+
+@dataclass(eq=False)
+class _Talker:
+    source: Source
+    heading: Array  # x and y from the array in the fixed frame, when it last moved
+    weights: Array | None = None  # of its filter, until that is out of date
+
+
+class Separator:
+    """It serves one set of live microphones. With one alone, it passes the sound through."""
+
+    def __init__(self, first: Sound, microphones: tuple[int, ...], speed_of_sound: float) -> None:
+        self.alive = first.alive
+        self._microphones = list(microphones)
+        self._aperture = Aperture(first.array, microphones, speed_of_sound)
+        self._dereverberator = Dereverberator(len(microphones))
+        self._other_sound = Source(self._aperture.diffuse)
+        self._talkers: dict[int, _Talker] = {}
+        self._frames: deque[_Frame] = deque(maxlen=SEPARATION.history)
+        self._last = first
+        self._renewed_at = first.pose
+        self._unrenewed = 0  # frames
+
+    def hear(self, blocks: Iterable[Heard], people: Sequence[Person]) -> None:
+        """Take the blocks since the last call, or the latest of them, and those who may be talking in them."""
+        frames = [self._analyse(*block) for block in blocks]
+        if len(self._microphones) == 1:
+            return
+        has_newcomer = self._follow(people)
+        if has_newcomer:  # whose first words have been put down to the other sound
+            self._other_sound.forget(SEPARATION.unlearned)
+        for frame in self._frames if has_newcomer else frames:
+            weights = [frame.speaking.get(person.id, person.speaking) for person in people]  # one may have had no track
+            *masks, _ = share_out(frame.spectra, self._sources(), [*weights, 1.0])
+            frame.masks = dict(zip(self._talkers, masks, strict=True))
+            self._unrenewed += 1
+            if self._unrenewed == SEPARATION.renewal:
+                self._renew(people)
+
+    def separate(self, track: int, after: int) -> Iterator[Separated]:
+        """Yield a talker's part of each remembered frame that is later than a stamp."""
+        for frame in self._frames:
+            if frame.stamp > after:
+                spectrum, share = (frame.spectra[0], 1.0) if len(self._microphones) == 1 else self._filter(frame, track)
+                yield Separated(frame.stamp, spectrum, share, frame.speaking.get(track, 0.0))
+
+    def _analyse(self, sound: Sound, speaking: dict[int, float]) -> _Frame:
+        later = sound.samples[self._microphones]
+        earlier = self._last.samples[self._microphones]
+        if not 0 < sound.stamp - self._last.stamp < 1.5 * BLOCK_TIME:
+            earlier = np.zeros_like(later)
+            self._dereverberator.interrupt()
+            self._frames.clear()
+        self._last = sound
+        spectra = analyse(earlier, later)
+        if len(self._microphones) > 1:
+            spectra = self._dereverberator.process(spectra)
+        self._frames.append(_Frame(sound.stamp - BLOCK_TIME, spectra, speaking))
+        return self._frames[-1]
+
+    def _sources(self) -> list[Source]:
+        return [*(talker.source for talker in self._talkers.values()), self._other_sound]
+
+    def _follow(self, people: Sequence[Person]) -> bool:
+        """Keep a class for each of those people. Return whether one is new."""
+        known = self._talkers
+        self._talkers = {person.id: known.get(person.id) or self._new_talker(person) for person in people}
+        return not self._talkers.keys() <= known.keys()
+
+    def _new_talker(self, person: Person) -> _Talker:
+        return _Talker(Source(self._expected(person), MIXTURE.anchor), self._heading(person))
+
+    def _expected(self, person: Person) -> Array:
+        return self._aperture.talker(self._last.pose.to_child(person.position))
+
+    def _heading(self, person: Person) -> Array:
+        return (person.position - self._last.pose.position)[:2]
+
+    def _renew(self, people: Sequence[Person]) -> None:
+        pose = self._last.pose
+        seconds = self._unrenewed * BLOCK_TIME / SECOND
+        kept = math.exp(-seconds / SEPARATION.memory - pose.turn_from(self._renewed_at) / SEPARATION.turn)
+        self._renewed_at = pose
+        self._unrenewed = 0
+        self._dereverberator.forget(kept)
+        for person in people:
+            talker = self._talkers[person.id]
+            moved = float(angle_between(self._heading(person), talker.heading))
+            if moved > SEPARATION.least_move:
+                talker.heading = self._heading(person)
+                talker.source.forget(math.exp(-moved / SEPARATION.turn))
+            talker.source.expected = self._expected(person)
+            talker.weights = None
+        for source in self._sources():
+            source.forget(kept)
+            source.renew()
+
+    def _filter(self, frame: _Frame, track: int) -> tuple[Array, float]:
+        """Return a talker's spectrum, and their share of the talkers' sound."""
+        talker = self._talkers[track]
+        if talker.weights is None:
+            talker.weights = mvdr_filter(talker.source, self._sources())
+        spectrum = (talker.weights * frame.spectra).sum(axis=0)
+        own = frame.masks[track]
+        voices = sum(frame.masks.values())
+        gains = own + SEPARATION.rival_gain * (voices - own) + SEPARATION.noise_gain * (1 - voices)
+        heard = np.sqrt(power(frame.spectra).sum(axis=0) / len(frame.spectra))
+        gains = np.minimum(gains, SEPARATION.greatest_gain * heard / (np.abs(spectrum) + TINY))
+        share = float(heard[VOICE_BAND] @ own[VOICE_BAND]) / float((heard * voices)[VOICE_BAND].sum() + TINY)
+        return spectrum * gains, share
