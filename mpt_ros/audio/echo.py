@@ -24,7 +24,7 @@ EMPHASIS_GAIN = np.abs(rfft([1, -PRE_EMPHASIS], 2 * BLOCK)).astype(np.float32) *
 class EchoModel:
     """The echo path is in partitions of one block each. Its doubt is the variance of each bin's error."""
 
-    partitions: int = 6  # which makes 240 ms
+    partitions: int = 5  # which makes 200 ms
     silent_below: float = 3e-4  # of full scale: the RMS of a playback channel that has only its own noise
     first_blocks: int = 4  # of playback, whose loudness in the microphones gives the prior
     first_doubt: float = 3.0  # times the microphones' power over the playback's
@@ -43,10 +43,6 @@ class EchoModel:
 ECHO = EchoModel()
 
 
-def _power(spectra: Array) -> Array:
-    return spectra.real**2 + spectra.imag**2
-
-
 def _emphasised(samples: Array) -> Array:
     """Return all but the first sample of each row, flattened."""
     return samples[..., 1:] - np.float32(PRE_EMPHASIS) * samples[..., :-1]
@@ -62,6 +58,7 @@ class EchoCanceller:
 
     def __init__(self, microphones: int) -> None:
         self._paths = np.zeros((ECHO.partitions, microphones, BINS), np.complex64)
+        self._path_power = np.zeros((ECHO.partitions, BINS), np.float32)  # the mean over the microphones
         self._prior = (ECHO.decay ** np.arange(ECHO.partitions, dtype=np.float32))[:, None]
         self._doubt = np.zeros((ECHO.partitions, BINS), np.float32)
         self._played = np.zeros((ECHO.partitions, 2, BINS), np.complex64)  # plain and emphasised, the newest first
@@ -103,29 +100,30 @@ class EchoCanceller:
         padded[:, BLOCK:] = _emphasised(np.hstack([self._last_error, error]))
         self._last_error = error[:, -1:]
         errors = rfft(padded)
-        self._near_end += (1 - ECHO.near_end_memory) * (_power(errors).mean(axis=0) - self._near_end)
+        self._near_end += (1 - ECHO.near_end_memory) * (
+            (np.abs(errors) ** 2).sum(axis=0) / len(errors) - self._near_end
+        )
 
         played = self._played[:, 1]
-        powers = _power(played)
+        powers = np.abs(played) ** 2
         missed = (self._doubt * powers).sum(axis=0)
         missed = np.maximum(missed, uniform_filter1d(missed, ECHO.leak_width))
         steps = self._doubt / (missed + ECHO.near_end_weight * self._near_end + TINY)
         self._paths += (steps * played.conj())[:, None] * errors
         self._doubt *= 1 - ECHO.learning * steps * powers
 
-        for partition in (0, 1 + self._blocks % (ECHO.partitions - 1)):  # each is a block long; the later take turns
-            self._paths[partition] = rfft(irfft(self._paths[partition])[:, :BLOCK], 2 * BLOCK)
-        echo_power = (self._path_power() * powers).sum(axis=0)
+        turn, is_later = divmod(self._blocks, 2)
+        trimmed = 1 + turn % (ECHO.partitions - 1) if is_later else 0  # one is cut to a block's length, in turn
+        self._paths[trimmed] = rfft(irfft(self._paths[trimmed])[:, :BLOCK], 2 * BLOCK)
+        self._path_power = (np.abs(self._paths) ** 2).sum(axis=1) / len(errors)
+        echo_power = (self._path_power * powers).sum(axis=0)
         self._leftover = ECHO.leftover_memory * self._leftover + ECHO.leftover * echo_power
         return missed + self._leftover
-
-    def _path_power(self) -> Array:
-        return _power(self._paths).sum(axis=1) / self._paths.shape[1]
 
     def _drift(self, echo: Array, error: Array) -> None:
         """The path changes slowly, unless the error is like the echo itself, as when the volume has been turned."""
         sums = np.vdot(error, echo), np.vdot(echo, echo) + np.vdot(error, error)
         self._mismatch = ECHO.mismatch_memory * self._mismatch + sums
         mismatch = float(self._mismatch[0] / (self._mismatch[1] + TINY))
-        power = self._path_power()
+        power = self._path_power
         self._doubt += (ECHO.drift + mismatch**2) * power + ECHO.spread_drift * power.sum(axis=0) * self._prior

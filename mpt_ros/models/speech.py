@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,14 +16,18 @@ CONTEXT = 64  # samples before those, without which the model hears nothing
 LEVEL = 0.1  # the RMS that the loudest recent window is brought to
 RELEASE = 0.99  # for each window: the gain recovers by 2.7 dB a second
 
-_session = cache(runtime.session)  # which holds no state, and is slow to load
+
+@cache
+def load_speech_model() -> Any:
+    """Return the session that every detector shares. It holds no state, and is slow to load."""
+    return runtime.session(runtime.require(catalogue.SPEECH))
 
 
 class SpeechDetector:
     """The model depends on loudness, so it listens through an automatic gain."""
 
     def __init__(self) -> None:
-        self._model = _session(runtime.require(catalogue.SPEECH))
+        self._model = load_speech_model()
         self._state = np.zeros((2, 1, 128), np.float32)
         self._waiting = np.zeros(CONTEXT, np.float32)
         self._loudest = 1e-9

@@ -51,7 +51,11 @@ class Aperture:
         direct = (1 - APERTURE.reverberant) * np.exp(-((APERTURE.bearing_error * phases) ** 2) / 2)
         self._direct = direct.astype(np.float32)
 
-    def talker(self, mouth: Array) -> Array:
-        """Return the covariance of a voice at that place in the array's frame: its steering vector's, and echoes."""
+    def direct_path(self, mouth: Array) -> Array:
+        """Return the covariance of the steering vector to a place in the array's frame."""
         steering = self._array.alignment(mouth, self._wavenumbers)[self._microphones].conj()
-        return self._direct * outer(steering, steering) + APERTURE.reverberant * self.diffuse
+        return outer(steering, steering)
+
+    def talker(self, mouth: Array) -> Array:
+        """Return the covariance of a voice there, with its echoes."""
+        return self._direct * self.direct_path(mouth) + APERTURE.reverberant * self.diffuse

@@ -11,22 +11,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mpt_ros.cues import BINS
 from mpt_ros.geometry.pose import Array
+from mpt_ros.speech.frames import FREQUENCIES
 from mpt_ros.speech.matrices import TINY, invert, loaded, mean_diagonal, outer, power
 
 
 @dataclass(frozen=True)
 class ReverberationModel:
+    highest: float = 4000.0  # Hz, above which a room's echoes die quickly, and are left
     taps: int = 8  # microphones × earlier frames that predict, rounded up to whole frames
-    renewal: int = 12  # frames between predictors
-    least_power: float = 0.1  # times a bin's usual power, which is added to λ
+    renewal: int = 16  # frames between predictors
+    removed: float = 0.75  # the share of the prediction that is taken out, as some of it is a held vowel
+    least_power: float = 0.01  # times a bin's usual power, which is added to λ
     level_memory: float = 0.975  # the share of that usual power which each frame keeps
     prior: float = 1.0  # frames' worth of evidence that nothing can be predicted
     loading: float = 1e-4  # of the mean diagonal
 
 
 REVERBERATION = ReverberationModel()
+BINS = int(np.searchsorted(FREQUENCIES, REVERBERATION.highest))  # that are treated
 
 
 class Dereverberator:
@@ -45,10 +48,11 @@ class Dereverberator:
     def forget(self, kept: float) -> None:
         self._sums *= kept
 
-    def process(self, spectra: Array) -> Array:
+    def process(self, frame: Array) -> Array:
         """Take a (microphones, bins) frame, and return it less its reverberation."""
-        direct = spectra - (self._predictor * self._past[:, None]).sum(axis=0)
-        left = power(direct).sum(axis=0) / len(direct)
+        spectra = frame[:, :BINS]
+        predicted = (self._predictor * self._past[:, None]).sum(axis=0)
+        left = power(spectra - predicted).sum(axis=0) / len(spectra)
         self._frames += 1
         self._level += max(1 - REVERBERATION.level_memory, 1 / self._frames) * (left - self._level)
         weights = 1 / (left + REVERBERATION.least_power * self._level + TINY)
@@ -57,7 +61,7 @@ class Dereverberator:
         self._past = joined[: len(self._past)]
         if self._frames % REVERBERATION.renewal == 0:
             self._renew(len(spectra))
-        return direct
+        return np.hstack([spectra - np.float32(REVERBERATION.removed) * predicted, frame[:, BINS:]])
 
     def _renew(self, microphones: int) -> None:
         correlation = loaded(self._sums[:, microphones:], REVERBERATION.prior)

@@ -14,7 +14,7 @@ TINY = 1e-20  # a power that keeps digital silence from dividing by zero
 
 
 def power(values: Array) -> Array:
-    return values.real**2 + values.imag**2
+    return np.abs(values) ** 2
 
 
 def outer(first: Array, second: Array) -> Array:

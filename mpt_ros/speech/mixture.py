@@ -23,6 +23,8 @@ class MixtureModel:
     shape_loading: float = 1e-2  # of the mean diagonal
     filter_loading: float = 1e-3  # likewise, of the covariance of what a filter is to suppress
     least_weight: float = 0.1  # of a talker's class, against 1 for the other sound's
+    least_power: float = 0.3  # times a talker's usual power in a bin, which is added to λ
+    level_memory: float = 0.98  # the share of that usual power which each frame keeps
 
 
 MIXTURE = MixtureModel()
@@ -33,9 +35,8 @@ class Source:
 
     def __init__(self, expected: Array, anchor: float = 0.0) -> None:
         self.expected = expected
-        self.covariance = np.zeros_like(expected)  # the sum of x xᴴ over its share of each bin
         self._anchor = anchor
-        self._scatter = np.zeros_like(expected)  # likewise of M z zᴴ / (zᴴ B⁻¹ z)
+        self._scatter = np.zeros_like(expected)  # the sum of M z zᴴ / (zᴴ B⁻¹ z) over its share of each bin
         self.renew()
 
     def renew(self) -> None:
@@ -50,11 +51,50 @@ class Source:
 
     def learn(self, direction: Array, distance: Array, energy: Array, mask: Array) -> None:
         self._scatter += direction * (len(direction) * mask / distance)
-        self.covariance += direction * (mask * energy)
 
     def forget(self, kept: float) -> None:
         self._scatter *= kept
-        self.covariance *= kept
+
+
+class Voice(Source):
+    """A talker's class, which also gathers what their filter is made from."""
+
+    def __init__(self, expected: Array) -> None:
+        super().__init__(expected, MIXTURE.anchor)
+        self._wanted = np.zeros_like(expected)  # S, the sum of m² x xᴴ, where m is their mask
+        self._unwanted = np.zeros_like(expected)  # N, the sum of (1 - m) x xᴴ / λ, where λ is their power
+        self._level: Array | None = None
+
+    def learn(self, direction: Array, distance: Array, energy: Array, mask: Array) -> None:
+        super().learn(direction, distance, energy, mask)
+        own = mask * energy
+        self._level = energy if self._level is None else own + MIXTURE.level_memory * (self._level - own)
+        self._wanted += direction * (mask * own)
+        self._unwanted += direction * ((1 - mask) * energy / (own + MIXTURE.least_power * self._level + TINY))
+
+    def forget(self, kept: float) -> None:
+        super().forget(kept)
+        self._wanted *= kept
+        self._unwanted *= kept
+
+    def turn(self, phases: Array) -> None:
+        """Carry what has been learned through a turn of the array, which has multiplied their x xᴴ by `phases`."""
+        self._scatter *= phases
+        self._wanted *= phases
+
+    def filter(self) -> Array:
+        """Return the weights whose sum over a frame is the talker as the first microphone has them, with least else.
+
+        They are the conjugate of the MVDR filter N⁻¹ a a₁* / (aᴴ N⁻¹ a). The steering vector a is S N⁻¹ S u, where u
+        picks the first microphone: a step of the power method, which leaves out the noise in S. Dividing by λ
+        makes it the likeliest filter for a source whose power varies, as speech's does (Cho et al., 2019).
+        """
+        inverse, _ = invert(loaded(self._unwanted * (1 / mean_diagonal(self._unwanted)), MIXTURE.filter_loading))
+        wanted = self._wanted * (1 / mean_diagonal(self._wanted))
+        steering = (wanted * (inverse * wanted[:, 0]).sum(axis=1)).sum(axis=1)
+        whitened = (inverse * steering).sum(axis=1)
+        gain = (steering.conj() * whitened).real.sum(axis=0)
+        return whitened.conj() * (steering[0] / (gain + TINY))
 
 
 def share_out(spectra: Array, sources: Sequence[Source], weights: Sequence[float]) -> Array:
@@ -69,16 +109,3 @@ def share_out(spectra: Array, sources: Sequence[Source], weights: Sequence[float
     for source, distance, mask in zip(sources, distances, masks, strict=True):
         source.learn(direction, distance, energy, mask)
     return masks
-
-
-def mvdr_filter(talker: Source, sources: Sequence[Source]) -> Array:
-    """Return the weights whose sum over a frame is the talker as the first microphone has them, with least else.
-
-    They are the conjugate of N⁻¹ S u / tr(N⁻¹ S) (Souden et al., 2010), where S is the talker's covariance, N that of
-    the other sources together, and u picks the first microphone.
-    """
-    others = np.sum([source.covariance for source in sources if source is not talker], axis=0)
-    inverse, _ = invert(loaded(others * (1 / mean_diagonal(others)), MIXTURE.filter_loading))
-    wanted = talker.covariance * (1 / mean_diagonal(talker.covariance))
-    trace = (inverse.conj() * wanted).real.sum(axis=(0, 1))
-    return (inverse * wanted[:, 0]).sum(axis=1).conj() * (1 / (trace + TINY))

@@ -16,15 +16,16 @@ from mpt_ros.speech.aperture import Aperture
 from mpt_ros.speech.dereverberation import Dereverberator
 from mpt_ros.speech.frames import FREQUENCIES, analyse
 from mpt_ros.speech.matrices import TINY, power
-from mpt_ros.speech.mixture import MIXTURE, Source, mvdr_filter, share_out
+from mpt_ros.speech.mixture import Source, Voice, share_out
 
 
 @dataclass(frozen=True)
 class SeparationModel:
     history: int = 45  # frames that a talker's audio may begin in the past, which makes 1.8 s
-    renewal: int = 5  # frames between filters
+    renewal: int = 8  # frames between filters
     memory: float = 5.0  # s of sound, over which what has been learned falls by e
-    turn: float = 0.25  # rad that the array turns, or a talker moves round it, over which it does likewise
+    turn: float = 0.6  # rad that the array turns, or a talker moves round it, over which it does likewise
+    least_turn: float = 0.05  # rad that the array turns, at which the filters are renewed at once
     least_move: float = 0.07  # rad that a talker must move, to be told from the track's own noise
     unlearned: float = 0.3  # the share of the other sound that is kept, when some of it proves to be a new talker
     rival_gain: float = 0.2  # that the post-filter gives to a bin of another talker's
@@ -47,7 +48,7 @@ class Separated(NamedTuple):
 
     stamp: int  # the end of the frame's earlier block
     spectrum: Array
-    share: float  # of the talkers' sound in the frame that is this one's
+    share: float  # of the voices in the frame that is this one's
     speaking: float  # the tracker's probability at that time, or 0 before it had the track
 
 
@@ -55,13 +56,15 @@ class Separated(NamedTuple):
 class _Frame:
     stamp: int
     spectra: Array  # (microphones, bins), less the reverberation
+    magnitudes: Array  # (bins,), the RMS of those
     speaking: dict[int, float]
+    has_echo: bool
     masks: dict[int, Array] = field(default_factory=dict)  # by track
 
 
 @dataclass(eq=False)
 class _Talker:
-    source: Source
+    source: Voice
     heading: Array  # x and y from the array in the fixed frame, when it last moved
     weights: Array | None = None  # of its filter, until that is out of date
 
@@ -94,7 +97,8 @@ class Separator:
             *masks, _ = share_out(frame.spectra, self._sources(), [*weights, 1.0])
             frame.masks = dict(zip(self._talkers, masks, strict=True))
             self._unrenewed += 1
-            if self._unrenewed == SEPARATION.renewal:
+            has_turned = self._last.pose.turn_from(self._renewed_at) > SEPARATION.least_turn
+            if self._unrenewed == SEPARATION.renewal or has_turned:
                 self._renew(people)
 
     def separate(self, track: int, after: int) -> Iterator[Separated]:
@@ -115,7 +119,8 @@ class Separator:
         spectra = analyse(earlier, later)
         if len(self._microphones) > 1:
             spectra = self._dereverberator.process(spectra)
-        self._frames.append(_Frame(sound.stamp - BLOCK_TIME, spectra, speaking))
+        magnitudes = np.sqrt(power(spectra).sum(axis=0) / len(spectra))
+        self._frames.append(_Frame(sound.stamp - BLOCK_TIME, spectra, magnitudes, speaking, sound.echo is not None))
         return self._frames[-1]
 
     def _sources(self) -> list[Source]:
@@ -128,7 +133,7 @@ class Separator:
         return not self._talkers.keys() <= known.keys()
 
     def _new_talker(self, person: Person) -> _Talker:
-        return _Talker(Source(self._expected(person), MIXTURE.anchor), self._heading(person))
+        return _Talker(Voice(self._expected(person)), self._heading(person))
 
     def _expected(self, person: Person) -> Array:
         return self._aperture.talker(self._last.pose.to_child(person.position))
@@ -140,7 +145,7 @@ class Separator:
         pose = self._last.pose
         seconds = self._unrenewed * BLOCK_TIME / SECOND
         kept = math.exp(-seconds / SEPARATION.memory - pose.turn_from(self._renewed_at) / SEPARATION.turn)
-        self._renewed_at = pose
+        before, self._renewed_at = self._renewed_at, pose
         self._unrenewed = 0
         self._dereverberator.forget(kept)
         for person in people:
@@ -149,6 +154,9 @@ class Separator:
             if moved > SEPARATION.least_move:
                 talker.heading = self._heading(person)
                 talker.source.forget(math.exp(-moved / SEPARATION.turn))
+            if pose.turn_from(before) > SEPARATION.least_turn:
+                now, then = (self._aperture.direct_path(each.to_child(person.position)) for each in (pose, before))
+                talker.source.turn(now * then.conj())
             talker.source.expected = self._expected(person)
             talker.weights = None
         for source in self._sources():
@@ -156,15 +164,15 @@ class Separator:
             source.renew()
 
     def _filter(self, frame: _Frame, track: int) -> tuple[Array, float]:
-        """Return a talker's spectrum, and their share of the talkers' sound."""
+        """Return a talker's spectrum, and their share of the voices."""
         talker = self._talkers[track]
         if talker.weights is None:
-            talker.weights = mvdr_filter(talker.source, self._sources())
+            talker.weights = talker.source.filter()
         spectrum = (talker.weights * frame.spectra).sum(axis=0)
         own = frame.masks[track]
         voices = sum(frame.masks.values())
         gains = own + SEPARATION.rival_gain * (voices - own) + SEPARATION.noise_gain * (1 - voices)
-        heard = np.sqrt(power(frame.spectra).sum(axis=0) / len(frame.spectra))
+        heard = frame.magnitudes
         gains = np.minimum(gains, SEPARATION.greatest_gain * heard / (np.abs(spectrum) + TINY))
-        share = float(heard[VOICE_BAND] @ own[VOICE_BAND]) / float((heard * voices)[VOICE_BAND].sum() + TINY)
-        return spectrum * gains, share
+        spoken = heard if frame.has_echo else heard * voices  # the other sound may be the robot's voice
+        return spectrum * gains, float(heard[VOICE_BAND] @ own[VOICE_BAND]) / float(spoken[VOICE_BAND].sum() + TINY)

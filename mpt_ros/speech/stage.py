@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from mpt_ros.cues import BLOCK_TIME, SECOND, EndOfInput, People, Person, Sound, Speech, Utterance, Value
+from mpt_ros.models.speech import load_speech_model
 from mpt_ros.settings import Settings
 from mpt_ros.speech.aperture import choose_microphones
 from mpt_ros.speech.separator import SEPARATION, Heard, Separator
@@ -30,6 +31,7 @@ class SpeechSeparation:
     """While nobody speaks it only keeps the latest blocks, from which it begins when someone does."""
 
     def __init__(self, settings: Settings) -> None:
+        load_speech_model()  # now, as audio would be lost if the first words waited for it
         self._speed_of_sound = settings.stgcf.speed_of_sound
         self._people: People | None = None
         self._ahead: deque[People] = deque(maxlen=MOST_AHEAD)  # as a busy node may have a backlog of sound

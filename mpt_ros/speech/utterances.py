@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mpt_ros.cues import BLOCK_TIME, Person, Speech, Utterance
+from mpt_ros.geometry.pose import Array
 from mpt_ros.models.speech import SpeechDetector
 from mpt_ros.speech.frames import Synthesiser
 from mpt_ros.speech.separator import Separated
@@ -20,7 +21,8 @@ class EndpointModel:
 
     voiced_above: float = 0.45  # the speech detector's probability
     still_voiced_above: float = 0.25  # within an utterance
-    least_share: float = 0.15  # of the talkers' sound, below which what it hears is another's leak
+    surely_voiced: float = 0.75  # above which the next block is taken to be as well, to spare the detector
+    least_share: float = 0.15  # of the voices, below which what it hears is another's leak
     sure_share: float = 0.45  # and which that rises to, as the tracker doubts that they speak
     lead: int = 8  # that are kept before the first voiced one, as the detector misses soft beginnings
     tail: int = 5  # and after the last
@@ -48,6 +50,7 @@ class Endpointer:
         self._lead: deque[Speech] = deque(maxlen=ENDPOINTS.lead)
         self._open: list[Speech] = []
         self._unvoiced = 0
+        self._is_sure = False  # of the next block
 
     @property
     def is_over(self) -> bool:
@@ -75,7 +78,7 @@ class Endpointer:
         samples = self._synthesiser.add(frame.spectrum)
         threshold = ENDPOINTS.still_voiced_above if self._open else ENDPOINTS.voiced_above
         least_share = min(ENDPOINTS.least_share + 1 - frame.speaking, ENDPOINTS.sure_share)
-        is_voiced = self._detector.hear(samples) > threshold and frame.share > least_share
+        is_voiced = self._speech_probability(samples) > threshold and frame.share > least_share
         block = Speech(self.person.id, frame.stamp, samples, is_voiced)
         self.heard_until = frame.stamp
         self._unvoiced = 0 if is_voiced else self._unvoiced + 1
@@ -84,6 +87,14 @@ class Endpointer:
         elif is_voiced:
             self._open = [*(each for each in self._lead if each.end > self.given_until), block]
         self._lead.append(block)
+
+    def _speech_probability(self, samples: Array) -> float:
+        if self._is_sure:
+            self._is_sure = False
+            return ENDPOINTS.surely_voiced
+        probability = self._detector.hear(samples)
+        self._is_sure = probability > ENDPOINTS.surely_voiced
+        return probability
 
     def _quietest(self) -> int:
         energies = [float(block.samples @ block.samples) for block in self._open[-ENDPOINTS.cut_within :]]
