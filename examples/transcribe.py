@@ -74,6 +74,10 @@ def main() -> None:
         whisper = Whisper(arguments.model, arguments.language)
     except OSError:
         parser.error(f"Can't load {arguments.model}. Check its name and the network, or name a folder in --model.")
+    try:
+        whisper.transcribe(np.ones(RATE // 2))  # which also makes the first real one quicker
+    except ValueError:
+        parser.error(f"{arguments.model} doesn't take --language {arguments.language}. Give a plain code, such as en.")
 
     stop = Event()
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -86,7 +90,7 @@ def main() -> None:
         text = whisper.transcribe(np.asarray(utterance.samples))
         if not text:
             return
-        who = utterance.name or f"Person {utterance.person_id}"
+        who = utterance.name or (f"Person {utterance.person_id}" if utterance.person_id else "Someone")
         print(f"{who}: {text}", flush=True)
         if live_speech:
             live_speech.publish(utterance, text)

@@ -22,14 +22,15 @@ PLAYBACK = {"audio.playback_channel": 5}
 TALKATIVE = replace(BLIND, turns=[(0.3, 9)])
 
 
-def decibels_removed(gain, person=0.0, volume=1.0):
+def decibels_removed(gain, person=0.0, volume=1.0, delay=0.0):
     """Of the echo in the last 3 s of 12, through paths that decay by 60 dB in 0.3 s. The volume changes at 5 s."""
     rng = np.random.default_rng(0)
     played = 0.05 * scene_speech("cori")[: 12 * RATE]
     paths = 0.01 * rng.standard_normal((4, RATE // 2)) * 1e-3 ** (np.arange(RATE // 2) / RATE / 0.3)
     paths[range(4), [80, 81, 83, 82]] += 1
     echo = gain * fftconvolve(played[None], paths, axes=1)[:, : len(played)]
-    echo[:, 5 * RATE :] *= volume
+    echo = np.pad(echo, ((0, 0), (round(delay * RATE), 0)))[:, : len(played)]
+    echo[:, : 5 * RATE] /= volume
     voice = person * echo.std() * scene_speech("john")[: len(played)]
     heard = (echo + voice).astype(np.float32)
     canceller = EchoCanceller(4)
@@ -43,9 +44,13 @@ def test_the_echo_goes_at_any_level_and_a_person_who_talks_throughout_stays(gain
     assert decibels_removed(gain) > 25 and decibels_removed(gain, person=0.3) > 18
 
 
-@pytest.mark.parametrize("volume", [0.4, 2.5])
-def test_it_follows_a_change_of_volume(volume):
+@pytest.mark.parametrize("volume", [0.4, 2.5, 1e4])
+def test_it_follows_a_change_of_volume_even_from_silence(volume):
     assert decibels_removed(1, volume=volume) > 20
+
+
+def test_an_echo_that_comes_a_tenth_of_a_second_after_the_playback_goes():
+    assert decibels_removed(1, delay=0.1) > 20
 
 
 @pytest.mark.parametrize("turning", [0, 60])

@@ -35,7 +35,9 @@ class EchoModel:
     near_end_weight: float = 3.0  # 2 for the half of each frame that isn't observed, and more for caution
     learning: float = 0.35  # the share of the explained doubt that goes, as successive frames overlap
     leak_width: int = 5  # bins over which one's error spreads
-    mismatch_memory: float = 0.9  # the share that each block keeps of the sums that show a change of volume
+    audit: int = 10  # blocks, after each so many of which it is checked whether the error still has echo in it
+    coherent_above: float = 1.6  # times what chance gives, of the error's coherence with a partition's playback
+    audit_doubt: float = 8.0  # times the power of the path that this shows, of which half a frame has a quarter
     leftover: float = 3e-3  # of the echo's power, which is distortion or comes later than the path is long
     leftover_memory: float = 0.5  # the share of that which is left after each block
 
@@ -67,7 +69,9 @@ class EchoCanceller:
         self._near_end = np.zeros(BINS, np.float32)
         self._leftover = np.zeros(BINS, np.float32)
         self._first_powers = np.zeros(2)  # of the microphones and of the playback
-        self._mismatch = np.zeros(2)
+        self._cross = np.zeros((ECHO.partitions, BINS), np.complex64)  # since the last audit: Σ E X*, of one microphone
+        self._chance = np.zeros((ECHO.partitions, BINS), np.float32)  # Σ |E|² |X|², which is its power by chance
+        self._exposure = np.zeros((ECHO.partitions, BINS), np.float32)  # Σ |X|²
         self._blocks = 0  # that it has learned from
         self._silent_blocks = 2 * ECHO.partitions
 
@@ -88,7 +92,9 @@ class EchoCanceller:
         echo = irfft((self._paths * self._played[:, :1]).sum(axis=0))[:, BLOCK:]
         error = heard - echo
         left = self._learn(error)
-        self._drift(echo, error)
+        self._drift()
+        if self._blocks % ECHO.audit == 0:
+            self._audit()
         return error, left / (2 * BLOCK * EMPHASIS_GAIN)
 
     def _learn(self, error: Array) -> Array:
@@ -104,12 +110,16 @@ class EchoCanceller:
             (np.abs(errors) ** 2).sum(axis=0) / len(errors) - self._near_end
         )
 
-        played = self._played[:, 1]
+        played = self._played[:, 1].conj()
         powers = np.abs(played) ** 2
+        audited = errors[(self._blocks - 1) // ECHO.audit % len(errors)]
+        self._cross += played * audited
+        self._chance += powers * np.abs(audited) ** 2
+        self._exposure += powers
         missed = (self._doubt * powers).sum(axis=0)
         missed = np.maximum(missed, uniform_filter1d(missed, ECHO.leak_width))
         steps = self._doubt / (missed + ECHO.near_end_weight * self._near_end + TINY)
-        self._paths += (steps * played.conj())[:, None] * errors
+        self._paths += (steps * played)[:, None] * errors
         self._doubt *= 1 - ECHO.learning * steps * powers
 
         turn, is_later = divmod(self._blocks, 2)
@@ -120,10 +130,19 @@ class EchoCanceller:
         self._leftover = ECHO.leftover_memory * self._leftover + ECHO.leftover * echo_power
         return missed + self._leftover
 
-    def _drift(self, echo: Array, error: Array) -> None:
-        """The path changes slowly, unless the error is like the echo itself, as when the volume has been turned."""
-        sums = np.vdot(error, echo), np.vdot(echo, echo) + np.vdot(error, error)
-        self._mismatch = ECHO.mismatch_memory * self._mismatch + sums
-        mismatch = float(self._mismatch[0] / (self._mismatch[1] + TINY))
+    def _drift(self) -> None:
         power = self._path_power
-        self._doubt += (ECHO.drift + mismatch**2) * power + ECHO.spread_drift * power.sum(axis=0) * self._prior
+        self._doubt += ECHO.drift * power + ECHO.spread_drift * power.sum(axis=0) * self._prior
+
+    def _audit(self) -> None:
+        """Doubt each partition that the error is still coherent with, however sure the filter was of it.
+
+        That is so when the volume has been turned, the loudspeaker was at first silent, or the echo comes late.
+        """
+        cross = np.abs(self._cross) ** 2
+        is_coherent = (cross / (self._chance + TINY)).mean(axis=1) > ECHO.coherent_above
+        if is_coherent.any():
+            missed = np.median(cross / (self._exposure**2 + TINY), axis=1) * is_coherent
+            self._doubt = np.maximum(self._doubt, ECHO.audit_doubt * missed[:, None])
+        for sums in (self._cross, self._chance, self._exposure):
+            sums[:] = 0

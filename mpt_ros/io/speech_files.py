@@ -22,6 +22,7 @@ from mpt_ros.io.tracks_csv import as_text
 
 INDEX = "utterances.csv"
 COLUMNS = ("start", "end", "track", "person", "name", "x", "y", "z", "offset")
+LONGEST = 36  # hours, which fit in a WAV file's 4 GB
 TRACK_FILE = re.compile(r"\d+\.wav")
 
 
@@ -63,6 +64,8 @@ class SpeechFiles:
             self._spans[-1].end = stamp
         else:
             self._spans.append(_Span(stamp - BLOCK_TIME, stamp, self._length()))
+        if self._spans[-1].offset + stamp - self._spans[-1].start > LONGEST * 3600 * SECOND:
+            raise InputError(f"A WAV file can't hold more than {LONGEST} hours. Split the recording.")
 
     def _add(self, utterance: Utterance) -> None:
         person = utterance.person
@@ -109,7 +112,8 @@ def _earlier_run(folder: Path) -> set[Path]:
     ours = set()
     index = folder / INDEX
     if index.is_file():
-        heading, *rows = [*csv.reader(index.read_text("utf-8", errors="replace").splitlines())] or [[]]
+        lines = index.read_text("utf-8", errors="replace").splitlines() or [""]
+        heading, *rows = (line.split(",") for line in lines)  # the first columns are numbers
         if heading[:3] == list(COLUMNS[:3]):
             ours = {index, *(folder / f"{row[2]}.wav" for row in rows if len(row) > 2 and row[2].isdigit())}
     for path in sorted(folder.glob("*")):

@@ -66,6 +66,7 @@ class _Frame:
 class _Talker:
     source: Voice
     heading: Array  # x and y from the array in the fixed frame, when it last moved
+    is_speaking: bool = True  # to the tracker, now
     weights: Array | None = None  # of its filter, until that is out of date
 
 
@@ -130,6 +131,8 @@ class Separator:
         """Keep a class for each of those people. Return whether one is new."""
         known = self._talkers
         self._talkers = {person.id: known.get(person.id) or self._new_talker(person) for person in people}
+        for person in people:
+            self._talkers[person.id].is_speaking = person.is_speaking
         return not self._talkers.keys() <= known.keys()
 
     def _new_talker(self, person: Person) -> _Talker:
@@ -174,5 +177,6 @@ class Separator:
         gains = own + SEPARATION.rival_gain * (voices - own) + SEPARATION.noise_gain * (1 - voices)
         heard = frame.magnitudes
         gains = np.minimum(gains, SEPARATION.greatest_gain * heard / (np.abs(spectrum) + TINY))
-        spoken = heard if frame.has_echo else heard * voices  # the other sound may be the robot's voice
+        # The other sound may be a voice too: the robot's, or that of someone who has no track yet.
+        spoken = heard * voices if talker.is_speaking and not frame.has_echo else heard
         return spectrum * gains, float(heard[VOICE_BAND] @ own[VOICE_BAND]) / float(spoken[VOICE_BAND].sum() + TINY)
