@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 import soundfile
 
-from benchmarks import maps, scaling, speech
+from benchmarks import maps, scaling, speech, voices
 from benchmarks.timing import cost, stage_costs
 from mpt_ros.attention.network import load_network
 from mpt_ros.cues import RESPONSE_SIDE, Picture
@@ -38,9 +38,8 @@ def show(heading: list[str], rows: Iterable[list[str]]) -> None:
 def pipeline(folder: Path) -> Iterator[list[str]]:
     readers = sorted((SHARED / "data/voices/enrol").iterdir())
     for index in range(VOICES):  # the cost depends on their number, and not on who they are
-        enrol(
-            Store(folder), f"voice {index}", [soundfile.read(readers[index % len(readers)], 240000, dtype="float32")[0]]
-        )
+        reading = soundfile.read(readers[index % len(readers)], 240000, dtype="float32")[0]
+        enrol(Store(folder), f"voice {index}", [reading], force=True)
     settings, path = from_values({"voices.folder": folder}), SCENES / "robot-cam3/bag"
     with open_bag(path) as bag:
         inputs = list(read_recording(bag, settings))
@@ -61,6 +60,7 @@ def main() -> None:
     print(f"The attention network takes {cost(lambda: [network(stack) for _ in range(1000)]):.2f} ms a tracklet.\n")
     show(["CPU s a second, by", "", "", "", ""], scaling.rows())
     show(["Microphones", "Two talkers, CPU s a second", "Echo cancellation", "Both"], speech.rows())
+    show(["Voices", "speaker_id while one talks, CPU s a second"], voices.rows())
     show(["Bag", "CPU s", "Peak MB"], scaling.length_rows())
     if not (SHARED / "bench").is_dir():
         print(f"The benchmark's recordings are not in {SHARED}, so the rest is left out.")

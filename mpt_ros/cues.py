@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import ClassVar, TypeVar
 
@@ -190,6 +191,8 @@ class Person:
     last_seen: int | None = None  # a stamp
     last_heard: int | None = None
     box: Box | None = None  # of the face, while it is seen
+    name_probability: float = 0.0  # that the name is right
+    other_voice: bool = False  # the voice that last came from their direction was someone else's
     is_ignored: bool = False  # by the user, so that they take no floor and give no utterances
     particles: Array = field(default_factory=lambda: np.zeros((0, 3)))  # a few of them, for display
 
@@ -201,6 +204,8 @@ class Person:
 @dataclass(frozen=True, eq=False)
 class People(Stamped):
     people: tuple[Person, ...]
+    is_hearing: bool = True  # whether audio has come lately
+    remembers_since: int = 0  # a stamp: whoever was lost then or earlier has been forgotten
 
     @property
     def speaker(self) -> Person | None:
@@ -216,6 +221,7 @@ class Speech(Value):
     end: int  # a stamp
     samples: Array  # (BLOCK,), float32, between -1 and 1
     is_voiced: bool  # false in the pauses before, within and after the words
+    rivals: tuple[int, ...] = ()  # the tracks whose speech may be in it too: those nearby, and those who speak
 
 
 @dataclass(frozen=True, eq=False)
@@ -235,14 +241,16 @@ class EndOfInput(Value):
 
 @dataclass(frozen=True, eq=False)
 class VoiceScores(Value):
-    """Whose voice a track had between two times. With `track` 0, it only tells who is enrolled now."""
+    """Who is on a track, by all its speech so far. With `track` 0, it only tells which names there are now."""
 
     track: int
-    start: int
+    start: int  # of the latest speech that was scored
     end: int
     names: tuple[str, ...]
-    log_ratios: Array  # for each name: how much likelier the speech is to be theirs than a stranger's
-    weight: float  # the share of the speech that no earlier scores covered
+    log_ratios: Array  # for each name: how much likelier the track is to be theirs than a stranger's
+    persons: Mapping[int, float] = field(default_factory=dict)  # likewise by id, for those who have been heard before
+    is_other_voice: bool = False  # the latest speech is not the person's own, nor another track's
+    owner: int = 0  # the other track whose voice it is
 
 
 @dataclass(frozen=True, eq=False)

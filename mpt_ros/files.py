@@ -16,7 +16,7 @@ PARTIAL = ".partial-"  # begins the name of a folder in which a draft is written
 
 @contextmanager
 def staged(path: Path) -> Iterator[Path]:
-    """Yield a path to write to, which replaces `path` only if the block ends without an error."""
+    """Yield a path to write to, which replaces `path`, with its mode, only if the block ends without an error."""
     path = path.resolve()
     if path.exists() and not path.is_file():
         raise InputError(f"{path} is not a regular file. Name a file to write.")
@@ -29,6 +29,8 @@ def staged(path: Path) -> Iterator[Path]:
         yield draft
         with draft.open("rb") as file:
             os.fsync(file.fileno())
+        if path.exists():
+            shutil.copymode(path, draft)
         draft.replace(path)
     finally:
         shutil.rmtree(folder)

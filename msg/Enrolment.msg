@@ -4,6 +4,7 @@ uint8 SAVING=1
 uint8 DONE=2
 uint8 FAILED=3
 uint8 CANCELLED=4
+uint8 CLEARED=5                  # there is nothing to report: that voice is forgotten, or the sensors have stopped
 
 string name
 uint32 track                     # the one that the person is on

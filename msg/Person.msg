@@ -13,3 +13,5 @@ builtin_interfaces/Time last_seen    # on this track; zero if never
 builtin_interfaces/Time last_heard   # likewise
 float32[4] box                   # the face's left, top, width and height in the driver's image; zeros unless seen
 bool ignored                     # by mpt/ignore
+float32 name_probability         # that the name is right; 0 with no name
+bool other_voice                 # the voice that last came from their direction was someone else's

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from mpt_ros.cues import BLOCK, People, Person
+from mpt_ros.cues import People, Person
 from mpt_ros.evaluation.people import people_errors
 from mpt_ros.gaze.follower import Follower
 from mpt_ros.geometry.pose import lengths
@@ -171,11 +171,9 @@ def test_following_by_name_leaves_someone_who_proves_not_to_have_it():
 
 
 def test_an_enrolment_takes_no_speech_from_the_owner_of_a_name_that_was_wrongly_given():
-    capture = Capture(someone(1, 5, "Ada", 0), seconds=1)
+    capture = Capture("Bo", someone(1, 5, "Ada", 0), is_named=False)
     stranger, ada = someone(1, 1, "", 0), someone(2, 5, "Ada", 3)
     capture.follow(people(stranger, ada))
-    capture.offer(ada, np.ones(BLOCK))
-    capture.offer(stranger, np.zeros(BLOCK))
-    assert capture.speech().tolist() == [0] * BLOCK
+    assert capture.is_on(stranger.id) and not capture.is_on(ada.id)
     capture.follow(people(ada))
-    assert capture.is_lost
+    assert not capture.is_on(stranger.id) and not capture.is_on(ada.id)

@@ -2,13 +2,20 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import soundfile
 
-from mpt_ros.cues import SECOND
+from mpt_ros.cues import BLOCK, RATE, SECOND, People, Speech, Utterance
+from mpt_ros.identity.augment import across_a_room
+from mpt_ros.identity.enrolment import enrol
+from mpt_ros.identity.stage import SpeakerId
+from mpt_ros.identity.store import Store
+from mpt_ros.settings.loading import from_values
 from mpt_ros.simulation.scene import Actor, Panel, Robot, Scene, circle
 
 from helpers.commands import rows, succeeds
 from helpers.drivers import restamped
-from helpers.scenes import BLIND, LEFT, RIGHT, between, record, talker
+from helpers.scenes import BLIND, LEFT, RIGHT, between, of_type, record, seconds, talker
+from helpers.tracks import Bench, face
 
 
 def assert_names_are_unique(steps):
@@ -100,3 +107,52 @@ def test_a_poster_and_a_mirror_image_never_take_the_floor():
     )
     steps = recording.track()
     assert len(steps[-1].people) == 3 and recording.errors(steps).bearing.max() < 3
+
+
+def test_a_television_behind_her_is_not_put_down_to_her_and_does_not_cost_her_the_name(voices):
+    her = talker(2, 0.3, turns=[(0.2, 3.5), (11, 14)])
+    television = talker(3.2, 0.48, 1.6, turns=[(4.5, 10)], voice="cori")
+    values = record(Scene(14.6, [her, television])).values({"voices.folder": voices}, speech=True)
+    steps = of_type(values, People)
+    hers = [(seconds(step.stamp), person) for step in between(steps, 2) for person in step.people if person.seen]
+    assert {person.name for _, person in hers} == {"left"}
+    assert not any(person.is_speaking for t, person in hers if 7 < t < 10)
+    assert all(person.is_speaking for t, person in hers if 13.2 < t < 13.9)
+    named = [(seconds(each.start), seconds(each.end)) for each in of_type(values, Utterance) if each.person.name]
+    assert len(named) >= 2 and all(end < 4.5 or start > 10 for start, end in named)
+
+
+@pytest.mark.parametrize(("memory", "is_known"), [(1800, True), (0, False)])
+def test_a_visitor_who_comes_back_unseen_is_known_by_their_voice_unless_memory_is_off(memory, is_known):
+    visits = [((1.5, 0.6), "cori"), ((-0.3, -1.5), "john"), ((-1.5, 0.8), "cori")]
+    actors = [talker(*at, turns=[(5 * k + 0.2, 5 * k + 3.5)], voice=voice) for k, (at, voice) in enumerate(visits)]
+    steps = record(Scene(14, actors, BLIND)).track({"people.memory": memory, "tracker.memory": 2})
+    first, second, third = (between(steps, 5 * k + 3.3)[0].speaker for k in range(3))
+    assert len({first.id, second.id, third.id}) == 3 and second.person_id not in (first.person_id, third.person_id)
+    assert (third.person_id == first.person_id) == is_known
+
+
+def test_no_real_stranger_is_named_however_long_they_talk(shared, tmp_path):
+    """Each is heard across a room, on a track of their own, with the benchmark's seven voices enrolled."""
+    household = [f"reader{number}" for number in (32, 460, 1737, 1867, 1970, 3242, 3526)]
+    for reader in household:
+        speech = soundfile.read(shared / f"data/voices/enrol/{reader}.flac", 20 * RATE, dtype="float32")[0]
+        enrol(Store(tmp_path), reader, [speech])
+    settings = from_values({"voices.folder": tmp_path, "people.memory": 0})
+    strangers = [path for path in sorted((shared / "data/voices/enrol").iterdir()) if path.stem not in household]
+    strangers += sorted((shared / "data/voices/strangers").iterdir())[:7]
+    friends = [shared / f"data/voices/test/{reader}.flac" for reader in household]
+    assert [names_given(path, settings, 28) for path in strangers] == [set()] * 14
+    assert [names_given(path, settings, 10) for path in friends] == [{path.stem} for path in friends]
+
+
+def names_given(path, settings, length):
+    speech = np.resize(soundfile.read(path, dtype="float32")[0], length * RATE)
+    heard = across_a_room(speech, np.random.default_rng(len(path.stem))).astype(np.float32)
+    bench, stage = Bench(rate=25, settings=settings), SpeakerId(settings)
+    for block in heard.reshape(-1, BLOCK):
+        bench.hold(0.04, face(1, [2, 0, 1.5]))
+        for value in (bench.steps[-1], Speech(1, bench.now, block, is_voiced=True)):
+            for scores in stage.process(value):
+                list(bench.tracker.process(scores))
+    return {person.name for step in bench.steps for person in step.people} - {""}

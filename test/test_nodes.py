@@ -110,15 +110,36 @@ def test_whoever_has_the_floor_is_enrolled_named_and_forgotten(tmp_path):
         assert ros.call(Trigger, "/mpt/cancel_enrolment").success
         assert ros.call(srv.Voice, "/mpt/enroll", name="李雷").success and not folder.exists()
         feeder.feed(end=5)
-        ros.until(lambda: reports and 0 < reports[-1].progress < 1)
+        ros.until(lambda: any(0 < report.progress < 1 for report in reports))
         feeder.feed(end=13)
-        ros.until(lambda: reports[-1].state > msg.Enrolment.SAVING)
-        assert (reports[-1].state, reports[-1].person_id) == (msg.Enrolment.DONE, feeder.speaker.person_id)
+        ros.until(lambda: msg.Enrolment.DONE in [report.state for report in reports])
+        (done,) = (report for report in reports if report.state == msg.Enrolment.DONE)
         assert ros.call(srv.ListVoices, "/mpt/list_voices").names == ["李雷"]
         assert feeder.feed(until=lambda: feeder.speaker.name == "李雷")
         assert ros.call(srv.Voice, "/mpt/forget_voice", name="李雷").success
         assert feeder.feed(until=lambda: not feeder.speaker.name)
-    assert not list(folder.iterdir()) and feeder.speaker.person_id == reports[-1].person_id
+        ros.until(lambda: not reports[-1].name)
+    assert not list(folder.iterdir()) and feeder.speaker.person_id == done.person_id
+
+
+def test_a_name_is_given_in_conversation_corrected_and_unlatched_when_the_sensors_stop(tmp_path):
+    recording = record(Scene(10, [talker(-1, 1.8)], BLIND))
+    with running("run", "use_sim_time:=true", f"voices:={tmp_path}"), probe() as ros:
+        reports = ros.collect(msg.Enrolment, "/mpt/enrolment", qos.LATCHED)
+        names = ros.collect(String, "/mpt/speaker/name", qos.LATCHED)
+        ros.await_nodes(*STAGES)
+        feeder = ros.feeder(recording, listeners=2)
+        feeder.feed(end=2)
+        assert "on no track" in ros.call(srv.NamePerson, "/mpt/name_person", person_id=9, name="Anna").message
+        assert ros.call(srv.NamePerson, "/mpt/name_person", person_id=1, name="Anna").success
+        assert feeder.feed(until=lambda: feeder.speaker.name == "Anna", end=3.5) and not list(tmp_path.iterdir())
+        assert ros.call(srv.RenameVoice, "/mpt/rename_voice", name="Anna", new_name="Ana").success
+        feeder.feed()
+        ros.until(lambda: ros.call(srv.ListVoices, "/mpt/list_voices").names == ["Ana"])
+        assert (feeder.speaker.name, feeder.speaker.person_id) == ("Ana", 1) and feeder.speaker.name_probability > 0.99
+        ros.until(lambda: "Ana" in [name.data for name in names] and not names[-1].data and not reports[-1].name)
+        assert "sensors are silent" in ros.call(srv.Voice, "/mpt/enroll", name="Ana").message
+        assert ros.call(Trigger, "/mpt/forget_people").success
 
 
 def stays_still(ros, heard):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from mpt_ros.cues import SECOND, People, Person
+from mpt_ros.settings.loading import from_values
 from mpt_ros.tracking.events import EventDetector
 
 from helpers.tracks import BLACK, BLUE, RED, Bench, face
@@ -16,8 +17,8 @@ def who(people):
     return [(person.id, person.person_id, person.name) for person in people]
 
 
-def ana_has_left(clothes):
-    bench = Bench()
+def ana_has_left(clothes, **settings):
+    bench = Bench(settings=from_values(settings))
     bench.hold(1, face(1, LEFT, clothes))
     bench.voice(1, Ana=5, Bo=-5)
     assert who(bench.hold(1, face(1, LEFT, clothes))) == [(1, 1, "Ana")]
@@ -46,9 +47,12 @@ def test_of_two_who_look_like_her_neither_gets_her_name():
     assert [person.name for person in people] == ["", ""]
 
 
-def test_a_look_is_forgotten_after_a_minute_and_the_voice_then_gives_her_id_back():
-    bench = ana_has_left(RED)
-    bench.hold(60)
+@pytest.mark.parametrize("how", ["in time", "switched off", "cleared"])
+def test_a_look_is_forgotten_and_the_voice_then_gives_her_id_back(how):
+    bench = ana_has_left(RED, **{"people.memory": {"in time": 20, "switched off": 0, "cleared": 1800}[how]})
+    if how == "cleared":
+        bench.tracker.forget_people()
+    bench.hold(20 if how == "in time" else 0.1)
     assert who(bench.hold(1, face(2, LEFT, RED))) == [(2, 2, "")]
     bench.voice(2, Ana=5, Bo=-5)
     assert who(bench.hold(0.2, face(2, LEFT, RED))) == [(2, 1, "Ana")]
@@ -95,8 +99,8 @@ def test_two_whose_weak_names_were_each_others_keep_their_ids():
     bench = Bench()
     both = face(1, LEFT, RED), face(2, RIGHT, BLUE)
     bench.hold(1, *both)
-    bench.voice(1, Ana=1.5, Bo=-1)
-    bench.voice(2, Ana=-1, Bo=1.5)
+    bench.voice(1, Ana=2.5, Bo=-1)
+    bench.voice(2, Ana=-1, Bo=2.5)
     assert who(bench.hold(1, *both)) == [(1, 1, "Ana"), (2, 2, "Bo")]
     bench.voice(1, Ana=-6, Bo=6)
     bench.voice(2, Ana=6, Bo=-6)
@@ -107,7 +111,7 @@ def test_a_wrong_name_goes_to_its_owner_and_both_keep_their_ids():
     bench = Bench()
     both = face(1, LEFT, RED), face(2, RIGHT, BLUE)
     bench.hold(1, *both)
-    bench.voice(1, Ana=1, Bo=-5)
+    bench.voice(1, Ana=2, Bo=-5)
     assert who(bench.hold(1, *both)) == [(1, 1, "Ana"), (2, 2, "")]
     bench.voice(2, Ana=5, Bo=-5)
     assert who(bench.hold(1, *both)) == [(1, 1, ""), (2, 2, "Ana")]
@@ -182,3 +186,45 @@ def test_her_voice_takes_her_name_back_from_a_silent_look_alike():
     bench.hold(1, face(2, RIGHT, RED), face(3, LEFT, RED))
     bench.voice(3, Ana=6, Bo=-5)
     assert [person.name for person in bench.hold(1, face(2, RIGHT, RED), face(3, LEFT, RED))] == ["", "Ana"]
+
+
+def test_a_name_is_as_probable_as_its_evidence_makes_it():
+    bench = Bench()
+    bench.hold(1, face(1, LEFT))
+    probabilities = []
+    for evidence in (0, 2.5, 8):
+        bench.voice(1, Ana=evidence, Bo=-5)
+        probabilities += [person.name_probability for person in bench.hold(0.4, face(1, LEFT))]
+    assert probabilities[0] == 0 and 0.5 < probabilities[1] < 0.9 and probabilities[2] > 0.99
+
+
+def test_a_visitor_is_known_by_their_look_after_25_minutes():
+    bench = Bench(rate=5)
+    bench.hold(2, face(1, LEFT, RED))
+    bench.hold(25 * 60)
+    assert who(bench.hold(2, face(2, RIGHT, RED))) == [(2, 1, "")]
+
+
+def test_a_look_alikes_voice_gives_the_visitor_back_their_id():
+    bench = Bench()
+    bench.hold(1, face(1, LEFT, RED))
+    bench.hold(9)
+    assert who(bench.hold(1, face(2, RIGHT, RED))) == [(2, 1, "")]
+    bench.voice(2, {1: -7})
+    (look_alike,) = bench.hold(1, face(2, RIGHT, RED))
+    bench.hold(1, face(2, RIGHT, RED), face(3, LEFT, BLUE))
+    bench.voice(3, {1: 9, look_alike.person_id: -7})
+    assert look_alike.person_id != 1
+    assert who(bench.hold(1, face(2, RIGHT, RED), face(3, LEFT, BLUE))) == [(2, look_alike.person_id, ""), (3, 1, "")]
+
+
+def test_the_memory_of_visitors_is_bounded():
+    bench = Bench(rate=5, settings=from_values({"tracker.memory": 0.5}))
+    for visitor in range(1, 104):
+        (last,) = bench.hold(1.4, face(visitor, LEFT))
+        bench.hold(1.4)
+    bench.hold(2, face(200, LEFT))
+    bench.voice(last.id + 1, {1: 12})
+    assert bench.hold(1, face(200, LEFT))[0].person_id == 104
+    bench.voice(last.id + 1, {10: 12})
+    assert bench.hold(1, face(200, LEFT))[0].person_id == 10

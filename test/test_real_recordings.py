@@ -21,13 +21,14 @@ from helpers.commands import MPT
 from helpers.drivers import packed, stamped
 from helpers.scenes import AUDIO, INFO, Recording
 
-# The benchmark's `speaker` targets for each scene's group, on the scenes that are quickest to build.
+# The benchmark's `speaker` and `names` targets for each scene's group, on the scenes that are quickest to build.
+NAMES = {"speaker_error": (0, 0.05), "wrong_name": (0, 0.01)}
 LIMITS = {
     "solo-cam3": {"mae_px": (0, 4.3), "acc": (0.986, 1), "error_m": (0, 0.12), "inside_95": (0.85, 1)},
     "robot-cam3": {"within_10_deg": (0.9, 1), "error_m": (0, 0.6), "inside_95": (0.85, 1), "mota": (0.55, 1)},
-    "dialogue-cam3": {"acc": (0.95, 1), "mota": (0.85, 1), "swaps": (0, 0)},
+    "dialogue-cam3": {"acc": (0.95, 1), "mota": (0.85, 1), "swaps": (0, 0), **NAMES},
     "seq11": {"error_m": (0, 0.12), "within_10_deg": (0.97, 1), "inside_95": (0.85, 1)},
-    "seated-room3": {"azimuth_median_deg": (0, 1), "within_10_deg": (0.98, 1), "id_switches": (0, 0)},
+    "seated-room3": {"azimuth_median_deg": (0, 1), "within_10_deg": (0.98, 1), "id_switches": (0, 0), **NAMES},
     "respeaker-250cm": {"azimuth_median_deg": (0, 3), "within_10_deg": (0.95, 1)},
 }
 
@@ -47,8 +48,8 @@ def test_both_tracks_last_when_two_real_people_pass_close_by_in_mid_sentence(sce
     assert len({step.speaker.id for step in steps}) == 1 and speaker_errors(passing, steps).distance.max() < 0.3
 
 
-def test_accuracy_on_the_benchmark_has_not_regressed(shared, scenes):
-    command = [sys.executable, "-B", shared / "bench/run.py", scenes, *LIMITS, "--no-voices", "--mpt", " ".join(MPT)]
+def test_accuracy_and_names_on_the_benchmark_have_not_regressed(shared, scenes):
+    command = [sys.executable, "-B", shared / "bench/run.py", scenes, *LIMITS, "--mpt", " ".join(MPT)]
     lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
     figures = {name: dict(word.split("=") for word in words) for name, *words in map(str.split, lines)}
     outside = {

@@ -143,6 +143,21 @@ def test_neighbours_who_take_turns_do_not_get_each_others_words():
     assert seconds(first.end) < 3.5 and 2.8 < seconds(second.start) < 3.25
 
 
+@pytest.mark.parametrize(("place", "gap"), [((-0.3, -1.5), 0.6), ((2, -1), 1), ((-1.5, 1), 1)])
+def test_a_newcomers_first_words_are_not_put_down_to_the_last_talker(place, gap):
+    people = [replace(FIRST, turns=[(0.5, 3)]), talker(*place, turns=[(3 + gap, 6)], voice="john")]
+    first, second = of_type(record(Scene(6.5, people, BLIND)).values(speech=True), Utterance)
+    assert (first.person.id, second.person.id) == (1, 2) and seconds(first.end) < 3.5
+
+
+def test_the_floors_stream_is_paced_and_has_silence_between_two_who_overlap(overlap_values):
+    stream = FloorStream()
+    bursts = [stream.take(value) for value in overlap_values]
+    tracks = [block.track for burst in bursts for block in burst]
+    assert {1, 2} < set(tracks) and max(map(len, bursts)) <= 4
+    assert all(0 in pair for pair in pairwise(tracks) if pair[0] != pair[1])
+
+
 def test_a_long_speech_is_cut_at_a_pause_and_nothing_is_lost(overlap):
     lap = of_type(overlap.values(), Sound)[25:60]  # of the first talker alone, with no pause
     person = Person(1, 1, "", np.array([1.5, 0.6, 1.5]), np.zeros(3), np.eye(3), 1.0, True, False)
@@ -166,7 +181,7 @@ def test_nothing_is_separated_while_nobody_speaks_or_nobody_needs_it(overlap, mo
     heard = []
     hear = stage.Separator.hear
     monkeypatch.setattr(stage.Separator, "hear", lambda self, *given: hear(self, *given) or heard.append(given[0]))
-    assert not of_type(overlap.values(), Speech) and not heard
+    assert not of_type(overlap.values({"people.memory": 0}), Speech) and not heard
     record(Scene(6, [talker(1.5, 0.6, turns=[(2, 3)])], BLIND)).values(speech=True)
     assert 15 < len(heard) < 2.3 * RATE / BLOCK
 

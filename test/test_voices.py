@@ -1,4 +1,5 @@
 import csv
+import os
 import shutil
 import stat
 import zipfile
@@ -16,10 +17,13 @@ from mpt_ros.identity.enrolment import enrol
 from mpt_ros.identity.gallery import Gallery
 from mpt_ros.identity.store import Store, read
 from mpt_ros.identity.voiceprint import clean_name
+from mpt_ros.models import catalogue, runtime
 from mpt_ros.settings import VoiceSettings
 from mpt_ros.simulation.voices import enrolment_speech, scene_speech
 
-from helpers.commands import mpt, refusal, succeeds
+from helpers.commands import mpt, refusal, rows, succeeds
+
+DATA = Path(__file__).with_name("data")
 
 
 def far(voice, seconds=4, start=0):
@@ -69,7 +73,7 @@ def test_silence_noise_and_too_little_speech_are_refused_and_nothing_is_stored(t
         with pytest.raises(InputError, match="too little"):
             enrol(Store(tmp_path / "voices"), "anyone", [samples])
     (tmp_path / "notes.wav").write_text("no sound")
-    assert "Give WAV, FLAC or Ogg" in refusal(
+    assert "Give an audio or video file" in refusal(
         "enroll", "anyone", tmp_path / "notes.wav", "--voices", tmp_path / "voices"
     )
     assert not (tmp_path / "voices").exists()
@@ -78,7 +82,7 @@ def test_silence_noise_and_too_little_speech_are_refused_and_nothing_is_stored(t
 def test_any_name_is_text_and_forgetting_deletes(store, tmp_path):
     model, names = store.load()[0][0], ["../x", "=1+1", "李雷", 'a, "b"', "/etc/passwd"]
     for name in names:
-        store.update(clean_name(name), lambda _, name=name: replace(model, name=name))
+        store.update(clean_name(name), lambda *_, name=name: replace(model, name=name))
     assert [path.name for path in tmp_path.iterdir()] == ["voices"]
     listed = {row["name"] for row in table(succeeds("voices", "--voices", store.folder, "--forget", "left"))}
     assert listed == {"../x", "'=1+1", "李雷", 'a, "b"', "/etc/passwd", "right"}
@@ -87,7 +91,7 @@ def test_any_name_is_text_and_forgetting_deletes(store, tmp_path):
         store.forget(name)
     assert not list(store.folder.iterdir())
     assert clean_name("Zoe\u0308") == "Zoë"
-    for name in ("", "  ", "a\0b", "x" * 65):
+    for name in ("", "  ", "a\0b", "x" * 65, "\u200b\u200d", "\ufeff \u2060", "\u3164", "\ufe0f"):
         with pytest.raises(InputError, match="can't be a name"):
             clean_name(name)
 
@@ -104,7 +108,7 @@ def test_a_failed_write_keeps_the_old_print(store, monkeypatch):
     before = {path: path.read_bytes() for path in store.folder.iterdir()}
     monkeypatch.setattr(np, "savez", lambda file, **_: (file.write(b"half"), 1 / 0))
     with pytest.raises(ZeroDivisionError):
-        store.update("left", lambda old: old)
+        store.update("left", lambda old, _: old)
     assert {path: path.read_bytes() for path in store.folder.iterdir()} == before
 
 
@@ -117,11 +121,66 @@ def test_a_damaged_file_is_named_and_the_others_still_load(store, tmp_path):
     assert [row["name"] for row in table(result)] == ["right"]
 
 
-def test_a_print_of_format_1_opens_and_outlives_a_change_of_background_model():
-    stored = read(Path(__file__).with_name("data") / "format-1.voiceprint")
+def assert_it_names_john_alone(voice):
+    gallery = Gallery([voice], VoiceSettings())
+    assert (gallery.identify(far("john")).name, gallery.identify(far("cori")).name) == ("john", "")
+
+
+@pytest.mark.parametrize(("number", "neural"), [(1, "embedding"), (2, "campplus")])
+def test_a_print_of_each_format_opens_whole_names_its_owner_and_can_be_added_to(number, neural, tmp_path):
+    stored = read(Path(shutil.copy(DATA / f"format-{number}.voiceprint", tmp_path)))
+    assert set(stored.embeddings) == {"levelled", "timbre", neural}
+    assert_it_names_john_alone(stored)
+    renewed = enrol(Store(tmp_path), "john", [scene_speech("john")[: 8 * 16000]])
+    assert set(renewed.embeddings) == {*stored.embeddings, "campplus"} and renewed.seconds > stored.seconds + 4
+
+
+def test_a_print_outlives_a_change_of_background_model():
+    stored = read(DATA / "format-2.voiceprint")
     embeddings = {
         key: replace(a, model="ubm-older") if a.model.startswith("ubm") else a for key, a in stored.embeddings.items()
     }
-    for voice in (stored, replace(stored, embeddings=embeddings)):
-        gallery = Gallery([voice], VoiceSettings())
-        assert (gallery.identify(far("john")).name, gallery.identify(far("cori")).name) == ("john", "")
+    assert_it_names_john_alone(replace(stored, embeddings=embeddings))
+
+
+def test_renaming_keeps_the_voice_and_replaces_nobody(store):
+    before = store.load()[0][1]
+    assert "enrolled already" in refusal("voices", "--voices", store.folder, "--rename", "right", "left")
+    listed = table(succeeds("voices", "--voices", store.folder, "--rename", "right", "john"))
+    assert [row["name"] for row in listed] == ["john", "left"] and store.load()[0][0].seconds == before.seconds
+    assert_it_names_john_alone(store.load()[0][0])
+
+
+def test_a_read_that_races_a_forget_says_nothing(store, monkeypatch):
+    listed = store._files()
+    store.forget("left")
+    monkeypatch.setattr(store, "_files", lambda: listed)
+    prints, faults = store.load()
+    assert [voice.name for voice in prints] == ["right"] and not faults
+
+
+def test_no_output_replaces_a_voiceprint_and_a_files_mode_is_kept(dialogue_bag, store, tmp_path):
+    voiceprint = next(store.folder.iterdir())
+    content = voiceprint.read_bytes()
+    (tmp_path / "link.rttm").symlink_to(voiceprint)
+    assert "voiceprint" in refusal("track", dialogue_bag, "--out", voiceprint)
+    assert "voiceprint" in refusal("track", dialogue_bag, "--out", tmp_path / "t.csv", "--rttm", tmp_path / "link.rttm")
+    outputs = tmp_path / "t.csv", tmp_path / "t.rttm"
+    for path in outputs:
+        path.touch(0o600)
+    succeeds("track", dialogue_bag, "--out", outputs[0], "--rttm", outputs[1])
+    assert all(path.stat().st_size and stat.S_IMODE(path.stat().st_mode) == 0o600 for path in outputs)
+    assert voiceprint.read_bytes() == content
+
+
+def test_without_the_embedding_it_says_so_once_and_still_names(dialogue_bag, store, tmp_path):
+    (tmp_path / "mpt_ros").mkdir()
+    (tmp_path / f"mpt_ros/{catalogue.VOICE.file}.unavailable").touch()
+    for model in set(catalogue.TRACKING) - {catalogue.VOICE}:
+        if path := runtime.find(model):
+            (tmp_path / "mpt_ros" / model.file).symlink_to(path)
+    bare = os.environ | {"XDG_CACHE_HOME": str(tmp_path), "MPT_MODELS": ""}
+    result = succeeds("track", dialogue_bag, "--out", tmp_path / "t.csv", "--voices", store.folder, env=bare)
+    named = {(row["name"], float(row["y"]) > 0) for row in rows(tmp_path / "t.csv") if row["name"]}
+    assert result.stderr.count("CAM++") == 1 and named and named <= {("left", True), ("right", False)}
+    assert mpt("doctor", dialogue_bag, env=bare).stdout.count("CAM++ is absent") == 1

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import logging
+import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from pathlib import Path
 
 from mpt_ros.errors import InputError
-from mpt_ros.identity.store import Store
+from mpt_ros.identity.store import SUFFIX, Store
 from mpt_ros.identity.voiceprint import Voiceprint
+from mpt_ros.models.voice import WITHOUT_EMBEDDING, has_embedding
 from mpt_ros.settings import Settings
 from mpt_ros.settings.loading import load
 
@@ -42,13 +44,14 @@ def be_talkative() -> None:
 
 
 def keep_apart(outputs: list[Path | None], inputs: list[Path]) -> None:
-    """Refuse an output that would replace an input, a file of a bag, or another output."""
+    """Refuse an output that would replace an input, a file of a bag, a voiceprint or another output."""
     taken = [path.resolve() for path in inputs]
     for output in filter(None, outputs):
         target = output.resolve()
-        if target in taken or target.suffix in (".mcap", ".db3", ".bag") or target.name == "metadata.yaml":
+        if target in taken or target.suffix in (".mcap", ".db3", ".bag", SUFFIX) or target.name == "metadata.yaml":
             raise InputError(
-                f"Writing {output} would overwrite a recording, an input or another output. Choose another name."
+                f"Writing {output} would overwrite a recording, a voiceprint, an input or another output. "
+                "Choose another name."
             )
         taken.append(target)
 
@@ -66,11 +69,17 @@ def bounded(low: float, high: float) -> Callable[[str], float]:
 
 
 def add_recordings(parser: ArgumentParser) -> None:
-    parser.add_argument("audio", type=Path, nargs="+", metavar="AUDIO", help="WAV, FLAC or Ogg files, or bags")
+    parser.add_argument("audio", type=Path, nargs="+", metavar="AUDIO", help="audio or video files, or bags")
     parser.add_argument("--voices", type=Path, required=True, metavar="DIR", help="the folder of voiceprints")
     parser.add_argument("--start", type=bounded(0.0, 1e9), default=0.0, metavar="S", help="from each recording's start")
     parser.add_argument("--end", type=bounded(0.0, 1e9), default=1e9, metavar="S")
     add_settings(parser)
+
+
+def note_embedding() -> None:
+    """Say if the voice embedding was done without. Call it last, so that a refusal stays one line."""
+    if not has_embedding():
+        print(WITHOUT_EMBEDDING, file=sys.stderr)
 
 
 def load_voices(store: Store) -> list[Voiceprint]:

@@ -13,11 +13,14 @@ from mpt_ros.settings import Settings, VoiceSettings
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--voices", type=Path, required=True, metavar="DIR", help="the folder of voiceprints")
     parser.add_argument("--forget", "--remove", action="append", default=[], metavar="NAME", help="delete a voiceprint")
+    parser.add_argument("--rename", nargs=2, metavar=("NAME", "NEW_NAME"), help="correct a name")
 
 
 def run(arguments: Namespace) -> None:
     store = existing_store(Settings(voices=VoiceSettings(str(arguments.voices))))
     for name in arguments.forget:
         store.forget(name)
+    if arguments.rename:
+        store.rename(*arguments.rename)
     rows = [[as_text(voice.name), f"{voice.seconds:.1f}"] for voice in load_voices(store)]
     csv.writer(sys.stdout, lineterminator="\n").writerows([["name", "seconds"], *rows])

@@ -15,6 +15,7 @@ from scipy.special import softmax
 
 from mpt_ros.cues import SECOND, AcousticCues, People, Person, Sound, Step, Value, VisualCues
 from mpt_ros.geometry.pose import Array, lengths, unit
+from mpt_ros.identity.features import mel_powers, paper_cepstra
 from mpt_ros.identity.gallery import Gallery
 from mpt_ros.pipeline.stages import StageSpec
 from mpt_ros.tracking.models import Models
@@ -144,9 +145,8 @@ class PublishedDarca:
         self._speech.extend(sound.samples[0] for sound in self._sounds if sound.stamp == stamp)
         self._blocks += 1
         if self._gallery is not None and len(self._speech) == SEGMENT and self._blocks % (SEGMENT // 2) == 0:
-            scores = dict(
-                zip(self._gallery.names, self._gallery.log_ratios([np.concatenate(self._speech)]), strict=True)
-            )
+            frames = paper_cepstra(mel_powers(np.concatenate(self._speech)))
+            scores = dict(zip(self._gallery.names, self._gallery.paper_log_ratios(frames), strict=True))
             self._voice = softmax([scores[name] for name in self._names])
 
     def _fuse(self, audio: Kalman) -> None:

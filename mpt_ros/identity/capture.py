@@ -1,38 +1,29 @@
-"""One person's speech, collected for an enrolment. It only ever lives in memory."""
+"""One person who is being enrolled on a running robot."""
 
 from __future__ import annotations
 
-import numpy as np
-
 from mpt_ros.binding import Binding
-from mpt_ros.cues import BLOCK, RATE, People, Person
-from mpt_ros.geometry.pose import Array
+from mpt_ros.cues import People, Person
 
 
 class Capture:
-    """It stays with the person from track to track. It is lost for good once they are on none."""
+    """It stays with the person from track to track. With `is_named`, they have the name before it is stored."""
 
-    def __init__(self, person: Person, seconds: float) -> None:
+    def __init__(self, name: str, person: Person, is_named: bool) -> None:
+        self.name = name
+        self.is_named = is_named
+        self.lost_at: int | None = None  # a stamp, while they are on no track
         self._binding = Binding(person)
-        self.is_lost = False
-        self._seconds = seconds
-        self._blocks: list[Array] = []
 
     @property
     def person(self) -> Person:
         return self._binding.person
 
-    @property
-    def progress(self) -> float:
-        return min(1.0, len(self._blocks) * BLOCK / RATE / self._seconds)
-
     def follow(self, people: People) -> None:
-        if self._binding.find(people) is None:
-            self.is_lost = True
+        if self._binding.find(people) is not None:
+            self.lost_at = None
+        elif self.lost_at is None:
+            self.lost_at = people.stamp
 
-    def offer(self, talker: Person, block: Array) -> None:
-        if talker.id == self.person.id and self.progress < 1 and not self.is_lost:
-            self._blocks.append(block)
-
-    def speech(self) -> Array:
-        return np.concatenate(self._blocks)
+    def is_on(self, track: int) -> bool:
+        return self.lost_at is None and self.person.id == track

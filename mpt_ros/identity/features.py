@@ -12,7 +12,7 @@ from mpt_ros.geometry.pose import Array
 FRAME = 400  # samples
 HOP = 160  # samples
 BANDS = 40
-LEVEL = 10 ** (-30 / 20)  # the RMS that the neural encoder was trained at
+LEVEL = 10 ** (-30 / 20)  # the RMS that speech is brought to
 PAPER_CEPSTRA = 12
 QUIETEST = 30  # the percentage of frames that the cepstra leave out, as they are mostly noise and echoes
 WINDOW = np.hanning(FRAME + 1)[:-1].astype(np.float32)
@@ -23,7 +23,7 @@ MELS_PER_NEPER = 27 / np.log(6.4)
 
 
 def _filter_bank() -> Array:
-    """Return triangles of equal area on the mel scale, as (bins, BANDS). The neural encoder expects these."""
+    """Return triangles of equal area on the mel scale, as (bins, BANDS). Stored voiceprints rest on these."""
     mels = np.linspace(0, KNEE_MELS + MELS_PER_NEPER * np.log(RATE / 2 / KNEE_HERTZ), BANDS + 2)
     edges = KNEE_HERTZ * np.where(mels < KNEE_MELS, mels / KNEE_MELS, np.exp((mels - KNEE_MELS) / MELS_PER_NEPER))
     frequencies = np.fft.rfftfreq(FRAME, 1 / RATE)

@@ -1,12 +1,11 @@
-"""One voice as 16 kHz mono, from a sound file or a bag."""
+"""One voice as 16 kHz mono, from an audio or video file or a bag."""
 
 from __future__ import annotations
 
 from pathlib import Path
 
+import av
 import numpy as np
-import soundfile
-import soxr
 
 from mpt_ros.cues import RATE, SECOND
 from mpt_ros.errors import InputError
@@ -14,24 +13,26 @@ from mpt_ros.geometry.pose import Array
 from mpt_ros.io import audio_messages
 from mpt_ros.io.audio_stream import AudioStream
 from mpt_ros.io.bags import open_bag
+from mpt_ros.io.best_channel import best_speech
+from mpt_ros.io.playback import playback_channel
 from mpt_ros.io.sensors import assumed_format
 from mpt_ros.io.topics import find_roles
 from mpt_ros.settings import Settings
 
 LONGEST = 600  # s
+NO_OTHER_FILES = {"protocol_whitelist": "none"}  # a playlist would have FFmpeg open whatever it names
 
 
 def read_voice(path: Path, settings: Settings, start: float = 0.0, end: float = np.inf) -> Array:
-    """The loudest channel, between two times in seconds from the recording's start."""
+    """Return the best microphone between two times in seconds, less the spans in which the robot speaks."""
     if not path.exists():
-        raise InputError(f"{path} doesn't exist. Name a WAV, FLAC or Ogg file, or a bag.")
+        raise InputError(f"{path} doesn't exist. Name an audio or video file, or a bag.")
     is_bag = path.is_dir() or path.suffix in (".mcap", ".db3", ".bag")
-    channels, rate = _from_bag(path, settings, start, end) if is_bag else _from_file(path, start, end)
+    channels = _from_bag(path, settings, start, end) if is_bag else _from_file(path, start, end)
     if not channels.size:
         raise InputError(f"{path} has no audio in that span. Check the file, and --start and --end.")
     channels = np.nan_to_num(channels, posinf=0, neginf=0)
-    loudest = channels[:, channels.std(axis=0).argmax()]
-    return soxr.resample(loudest - loudest.mean(), rate, RATE)
+    return best_speech(channels - channels.mean(axis=1, keepdims=True), playback_channel(settings))
 
 
 def _check_length(path: Path, seconds: float) -> None:
@@ -39,28 +40,43 @@ def _check_length(path: Path, seconds: float) -> None:
         raise InputError(f"{path} is over the limit of {LONGEST} s. Choose a part with --start and --end.")
 
 
-def _from_file(path: Path, start: float, end: float) -> tuple[Array, int]:
+def _from_file(path: Path, start: float, end: float) -> Array:
+    """Return (channels, samples)."""
     try:
-        with soundfile.SoundFile(path) as file:
-            first, last = (round(min(t * file.samplerate, file.frames)) for t in (start, end))
-            _check_length(path, (last - first) / file.samplerate)
-            file.seek(first)
-            return file.read(max(0, last - first), "float32", always_2d=True), file.samplerate
-    except soundfile.LibsndfileError as error:
-        raise InputError(f"Can't read {path} ({error.error_string.rstrip('.')}). Give WAV, FLAC or Ogg.") from error
+        with path.open("rb") as file, av.open(file, "r", options=NO_OTHER_FILES) as media:
+            if not media.streams.audio:
+                raise InputError(f"{path} has no sound. Name a file that has.")
+            _check_length(path, min(end, (media.duration or 0) / av.time_base) - start)
+            resampler = av.AudioResampler("flt", rate=RATE)
+            pieces = []
+            done = 0  # samples
+            for frame in (each for coded in media.decode(audio=0) for each in resampler.resample(coded)):
+                first, last = (round(np.clip(time * RATE - done, 0, frame.samples)) for time in (start, end))
+                pieces.append(frame.to_ndarray().reshape(frame.samples, -1)[first:last].copy())
+                done += frame.samples
+                if done >= end * RATE:
+                    break
+                _check_length(path, done / RATE - start)  # as a stream needn't state its duration
+    except av.FFmpegError as error:
+        raise InputError(f"Can't read {path} ({error.strerror}). Give an audio or video file, or a bag.") from error
+    return np.concatenate(pieces).T if pieces else np.zeros((1, 0))
 
 
-def _from_bag(path: Path, settings: Settings, start: float, end: float) -> tuple[Array, int]:
+def _from_bag(path: Path, settings: Settings, start: float, end: float) -> Array:
     with open_bag(path) as bag:
         _check_length(path, min(end, (bag.end - bag.start) / SECOND) - start)
-        topics = {role: topic for topic, role in find_roles(bag, settings, ("audio",)).items()}
-        info = bag.first(topics["audio_info"]) if "audio_info" in topics else None
-        stated = audio_messages.Format.from_info(info) if info else assumed_format(settings)
-        stream, blocks = None, []
-        for _, arrival, message in bag.messages([topics["audio"]]):
-            if start <= (arrival - bag.start) / SECOND <= end:
+        roles = find_roles(bag, settings, ("audio",))
+        infos = [bag.first(topic) for topic, role in roles.items() if role == "audio_info"]
+        stated = audio_messages.Format.from_info(infos[0]) if infos and infos[0] else assumed_format(settings)
+        stream = None
+        blocks = []
+        is_muted = False
+        for topic, arrival, message in bag.messages([topic for topic in roles if roles[topic] != "audio_info"]):
+            if roles[topic] == "robot_speaking":
+                is_muted = bool(message.data)
+            elif roles[topic] == "audio" and start <= (arrival - bag.start) / SECOND <= end:
                 chunk = audio_messages.decode(message, arrival, stated)
                 stream = stream or AudioStream(chunk)
                 if len(chunk.samples) and chunk.format == stream.format:
-                    blocks += [block.T for _, block in stream.push(chunk)]
-    return np.concatenate(blocks) if blocks else np.zeros((0, 1)), RATE
+                    blocks += [block for _, block in stream.push(chunk) if not is_muted]
+    return np.hstack(blocks) if blocks else np.zeros((1, 0))

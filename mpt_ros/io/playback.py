@@ -9,13 +9,17 @@ from mpt_ros.io.frames import preset_of
 from mpt_ros.settings import Settings
 
 
+def playback_channel(settings: Settings) -> int | None:
+    if settings.audio.playback_channel >= 0:
+        return settings.audio.playback_channel
+    preset = preset_of(settings)
+    return preset.playback_channel if preset else None
+
+
 class Playback:
     def __init__(self, settings: Settings) -> None:
-        preset = preset_of(settings)
         self._is_given = settings.audio.playback_channel >= 0
-        self._channel = preset.playback_channel if preset else None
-        if self._is_given:
-            self._channel = settings.audio.playback_channel
+        self._channel = playback_channel(settings)
         self._microphones: tuple[int, ...] = ()
         self._canceller: EchoCanceller | None = None
 

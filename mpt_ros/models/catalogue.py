@@ -14,6 +14,8 @@ class Model:
     source: str
     sha256: str
     converter: str = ""  # a function of `convert`; empty where the source is used as it is
+    revision: str | None = None  # of the repository
+    exports: tuple[tuple[str, str], ...] = ()  # the name and SHA-256 of each other file of the same weights
 
 
 FACES = Model(
@@ -38,11 +40,12 @@ SPEECH = Model(
     "speech",
 )
 VOICE = Model(
-    "resemblyzer-0.1.4.onnx",
-    "Resemblyzer==0.1.4",
-    "Resemblyzer-0.1.4-py3-none-any.whl",
-    "8f12eb2f1a9982d32e8db7856de754709b59c93a77bcf0ff536584b619a9dd1f",
-    "voice",
+    "campplus-zh-en.onnx",
+    "csukuangfj/speaker-embedding-models",
+    "3dspeaker_speech_campplus_sv_zh_en_16k-common_advanced.onnx",
+    "aa3cfc16963a10586a9393f5035d6d6b57e98d358b347f80c2a30bf4f00ceba2",
+    revision="0743f301363dec56491a490f6d6cbc9d67f9a3bf",
+    exports=(("campplus-zh-en.onnx", "f5ebd358c9c1bb7052159dcb7ba866979678ce43e7b7e4a8258466c364b96434"),),
 )
 TRACKING = (FACES, SIAMESE, SPEECH, VOICE)
 

@@ -54,26 +54,7 @@ def speech(source: Path, target: Path) -> None:
         target.write_bytes(wheel.read("silero_vad/data/silero_vad_16k_op15.onnx"))
 
 
-def voice(source: Path, target: Path) -> None:
-    """The GE2E encoder (Wan et al., 2018): (windows, frames, 40) mel powers to (windows, 256)."""
-    import torch
-
-    class Encoder(torch.nn.Module):
-        def __init__(self) -> None:
-            super().__init__()
-            self.lstm, self.linear = torch.nn.LSTM(40, 256, 3, batch_first=True), torch.nn.Linear(256, 256)
-
-        def forward(self, mels: torch.Tensor) -> torch.Tensor:
-            return self.linear(self.lstm(mels)[1][0][-1]).relu()
-
-    with zipfile.ZipFile(source) as wheel:
-        checkpoint = torch.load(io.BytesIO(wheel.read("resemblyzer/pretrained.pt")), "cpu", weights_only=True)
-    encoder = Encoder()
-    encoder.load_state_dict({name: checkpoint["model_state"][name] for name in encoder.state_dict()})
-    onnx.save(export(encoder, torch.zeros(1, 160, 40), {0: "windows", 1: "frames"}), target)
-
-
-CONVERTERS: dict[str, Callable[[Path, Path], None]] = {job.__name__: job for job in (faces, siamese, speech, voice)}
+CONVERTERS: dict[str, Callable[[Path, Path], None]] = {job.__name__: job for job in (faces, siamese, speech)}
 
 if __name__ == "__main__":
     CONVERTERS[sys.argv[1]](Path(sys.argv[2]), Path(sys.argv[3]))

@@ -122,6 +122,16 @@ class TrackerSettings:
 
 
 @dataclass(frozen=True)
+class PeopleSettings:
+    memory: float = setting(
+        1800.0,
+        "How long the voice and look of someone who has gone are kept, in memory. 0 keeps none.",
+        "s",
+        (0, 86400),
+    )
+
+
+@dataclass(frozen=True)
 class VoiceSettings:
     folder: str = setting("", "Where the voiceprints are kept. Empty: nobody is named or enrolled.")
     method: str = setting(
@@ -130,7 +140,7 @@ class VoiceSettings:
     caution: float = setting(
         0.0, "Added to the log odds that a name needs. Higher gives fewer wrong names.", "", (-5, 10)
     )
-    enrolment: float = setting(12.0, "How much speech the enrolment service collects.", "s", (8, 120))
+    enrolment: float = setting(12.0, "How much of a person's speech `mpt/enroll` waits for.", "s", (8, 120))
 
 
 @dataclass(frozen=True)
@@ -182,6 +192,7 @@ class Settings:
     visual: VisualSettings = field(default_factory=VisualSettings)
     attention: AttentionSettings = field(default_factory=AttentionSettings)
     tracker: TrackerSettings = field(default_factory=TrackerSettings)
+    people: PeopleSettings = field(default_factory=PeopleSettings)
     voices: VoiceSettings = field(default_factory=VoiceSettings)
     gaze: GazeSettings = field(default_factory=GazeSettings)
     follow: FollowSettings = field(default_factory=FollowSettings)

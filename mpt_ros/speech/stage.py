@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mpt_ros.cues import BLOCK_TIME, SECOND, EndOfInput, People, Person, Sound, Speech, Utterance, Value
+from mpt_ros.geometry.pose import angle_between
 from mpt_ros.models.speech import load_speech_model
 from mpt_ros.settings import Settings
 from mpt_ros.speech.aperture import choose_microphones
@@ -14,6 +15,7 @@ from mpt_ros.speech.separator import SEPARATION, Heard, Separator
 from mpt_ros.speech.utterances import Endpointer
 
 MOST_TALKERS = 4  # that are told apart at once
+UNRESOLVED = 0.4  # rad from a talker, within which someone else's speech leaks into theirs
 TALKER_MEMORY = 10 * SECOND  # after which someone who hasn't spoken is no longer allowed for
 MOST_AHEAD = 60  # steps of people that may wait for the sound of their time, before that is taken to have stopped
 
@@ -25,6 +27,11 @@ class _Progress:
     spoke_at: int | None = None
     uttered_until: int = 0
     streamed_until: int = 0
+
+
+def _as_heard(person: Person) -> Person:
+    """Another voice from a person's direction is separated too, so that their own is noticed. It is nobody's."""
+    return replace(person, person_id=0, name="", speaking=0.5) if person.other_voice else person
 
 
 class SpeechSeparation:
@@ -54,7 +61,7 @@ class SpeechSeparation:
             yield from self._close_all()
 
     def _steer(self, people: People) -> Iterator[Utterance]:
-        self._people = people
+        self._people = people = replace(people, people=tuple(map(_as_heard, people.people)))
         present = {person.id: person for person in people.people}
         for track, endpointer in list(self._endpointers.items()):
             person = endpointer.person = present.get(track, endpointer.person)
@@ -105,6 +112,7 @@ class SpeechSeparation:
         self._waiting.clear()
         for track, endpointer in list(self._endpointers.items()):
             progress = self._progress[track]
+            endpointer.rivals = self._rivals(endpointer.person, sound)
             for made in endpointer.take(list(self._separator.separate(track, endpointer.heard_until))):
                 if isinstance(made, Utterance):
                     yield made
@@ -113,6 +121,15 @@ class SpeechSeparation:
                     yield made
             if endpointer.is_over:
                 yield from self._close(track)
+
+    def _rivals(self, talker: Person, sound: Sound) -> tuple[int, ...]:
+        heading = (talker.position - sound.pose.position)[:2]
+        return tuple(
+            other.id
+            for other in (self._people.people if self._people else ())
+            if other.id != talker.id
+            and (other.is_speaking or angle_between(heading, (other.position - sound.pose.position)[:2]) < UNRESOLVED)
+        )
 
     def _close(self, track: int) -> Iterator[Utterance]:
         endpointer = self._endpointers.pop(track)

@@ -37,11 +37,16 @@ class EndpointModel:
 ENDPOINTS = EndpointModel()
 
 
+def _is_too_short(blocks: list[Speech]) -> bool:
+    return sum(block.is_voiced for block in blocks) < ENDPOINTS.shortest
+
+
 class Endpointer:
     """It follows one track, from when the tracker hears it until both agree that it has stopped."""
 
     def __init__(self, person: Person, frame: str, after: int) -> None:
         self.person = person
+        self.rivals: tuple[int, ...] = ()
         self.heard_until = after  # the stamp of the last block that it has had
         self.given_until = after  # and of the last that was part of an utterance
         self._frame = frame
@@ -60,10 +65,10 @@ class Endpointer:
 
     def take(self, frames: list[Separated]) -> Iterator[Speech | Utterance]:
         """Take the frames up to now. A pause among those of the past ends nothing."""
-        sent = len(self._open)
+        sent_until = self._open[-1].end if self._open else 0
         for frame in frames:
             self._add(frame)
-        yield from self._open[sent:]
+        yield from [block for block in self._open if block.end > sent_until]
         if self._open and self._unvoiced >= ENDPOINTS.pause:
             yield from self.close()
         elif len(self._open) >= ENDPOINTS.longest:
@@ -79,11 +84,13 @@ class Endpointer:
         threshold = ENDPOINTS.still_voiced_above if self._open else ENDPOINTS.voiced_above
         least_share = min(ENDPOINTS.least_share + 1 - frame.speaking, ENDPOINTS.sure_share)
         is_voiced = self._speech_probability(samples) > threshold and frame.share > least_share
-        block = Speech(self.person.id, frame.stamp, samples, is_voiced)
+        block = Speech(self.person.id, frame.stamp, samples, is_voiced, self.rivals)
         self.heard_until = frame.stamp
         self._unvoiced = 0 if is_voiced else self._unvoiced + 1
         if self._open:
             self._open.append(block)
+            if self._unvoiced == ENDPOINTS.pause and _is_too_short(self._open):
+                self._open = []
         elif is_voiced:
             self._open = [*(each for each in self._lead if each.end > self.given_until), block]
         self._lead.append(block)
@@ -103,7 +110,7 @@ class Endpointer:
 
     def _give(self, count: int) -> Iterator[Utterance]:
         blocks, self._open = self._open[:count], self._open[count:]
-        if sum(block.is_voiced for block in blocks) >= ENDPOINTS.shortest:
+        if not _is_too_short(blocks):
             self.given_until = blocks[-1].end
             samples = np.concatenate([block.samples for block in blocks])
             yield Utterance(blocks[0].end - BLOCK_TIME, blocks[-1].end, self._frame, self.person, samples)

@@ -18,6 +18,8 @@ from mpt_ros.io.bags import open_bag
 from mpt_ros.io.recording import open_sensors
 from mpt_ros.io.topics import find_roles
 from mpt_ros.models import catalogue, runtime
+from mpt_ros.models.fetch import substitute_for
+from mpt_ros.models.voice import WITHOUT_EMBEDDING, has_embedding
 from mpt_ros.settings import Settings
 from mpt_ros.vision.faces import WITHOUT_YUNET, uses_slimeface
 
@@ -78,9 +80,11 @@ class Examination:
             yield Finding(False, f"The fixed frame is {frame}, and {floor}.")
         if uses_slimeface():
             yield Finding(False, WITHOUT_YUNET)
+        if not has_embedding():
+            yield Finding(False, WITHOUT_EMBEDDING)
 
     def _missing_files(self) -> Iterator[str]:
-        needed = [model for model in catalogue.TRACKING if not (model is catalogue.FACES and uses_slimeface())]
+        needed = [model for model in catalogue.TRACKING if not substitute_for(model)]
         checks: list[Callable[[], object]] = [partial(runtime.require, model) for model in needed]
         checks.append(partial(load_network, self._settings))
         for check in checks:

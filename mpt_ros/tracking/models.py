@@ -211,22 +211,21 @@ class AppearanceModel:
 class IdentityModel:
     """Which person is on which track. All but the times are log odds against someone new."""
 
-    memory: float = 60.0  # s for which the look of someone who is lost is remembered
+    most_remembered: int = 100  # people who have gone
     period: float = 0.2  # s between assignments
     margin: float = 0.7  # by which an assignment must beat every other without it, to be made
     keep: float = 1.0  # for the person that a track has, so that one bad segment doesn't cost it
-    look_alike: float = 2.0  # what a likeness must make up before it counts
+    return_prior: float = -2.0  # for each of those who left last
+    recent_leavers: int = 3  # beyond which that falls as one over a person's rank
     least_likeness: float = -2.0  # that another look counts for, as people change their clothes
-    look_hold: float = 0.75  # the most that a likeness counts towards `sure_hold`, so that a sure voice can correct it
+    look_hold: float = 0.75  # the most that a track holds its person by without a voice, so that one can correct it
     unsensed_time: float = 1.0  # s without evidence, over which the chance that a track has lost its person grows
     displacement: float = -3.0  # that a person who is on a sure track is really on another
-    sure_hold: float = 1.5  # the evidence for a name on that track, below which that counts for less
-    name_prior: float = 0.3  # for a lone enrolled voice
-    crowding: float = 0.25  # less, times the log of the number of voices
-    greatest_score: float = 6.0  # that one segment of speech counts for, either way
-    least_voice: float = -2.0  # a track's evidence for a voice stays within these, so that an error is soon undone
-    most_voice: float = 4.0
-    proven_voice: float = 3.0  # above which a name keeps the id that it took from its track's nameless person
+    sure_hold: float = 3.0  # the evidence for a name on that track, below which that counts for less
+    name_prior: float = -0.5  # for all the enrolled voices together
+    proven: float = 4.0  # above which a name keeps the id that it took from its track's nameless person
+    other_voice_time: float = 10.0  # s for which speech isn't put down to someone, after a voice that wasn't theirs
+    owners_speech: float = 50.0  # how much likelier a voice makes it that its owner speaks, and not their neighbour
     unresolved: float = 0.1  # rad from the array, within which only the voice tells who of two speaks
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import math
 from collections.abc import Iterator
 
 from mpt_ros.cues import SECOND, AcousticCues, People, Person, Step, Value, VoiceScores
@@ -23,6 +22,7 @@ from mpt_ros.tracking.track import Track
 
 log = logging.getLogger(__name__)
 TOO_OLD = 3 * SECOND // 2  # a scan that comes later than this is dropped
+HEARING_LASTS = SECOND // 2  # after a block of audio
 MUTE_LASTS = SECOND // 2  # after a muted block, if no other comes
 SHOWN_PARTICLES = 40
 
@@ -33,12 +33,13 @@ class Tracker:
         self._ids = ids
         self._models = models or Models()
         self._sensors = [(build(settings, self._models), JumpDetector()) for build in SENSORS]
-        self._persons = Persons(self._models, ids)
+        self._persons = Persons(self._models, ids, settings.people.memory)
         self._floor = Floor(self._models.turns)
         self._population: Population | None = None  # made at the first step, which tells the fixed frame
         self._ignored = IgnoredSources(self._models.existence)
         self._stamp = 0
         self._muted_until = 0
+        self._hearing_until = 0
 
     def ignore(self, track_id: int) -> None:
         """Disregard the source on a track, until it is released."""
@@ -54,6 +55,10 @@ class Tracker:
         else:
             self._ignored.release_all()
 
+    def forget_people(self) -> None:
+        """Forget the look of everyone who has gone. The next step tells speaker_id to forget their voices."""
+        self._persons.forget_until(self._stamp)
+
     def _find(self, track_id: int) -> Track | None:
         tracks = self._population.confirmed if self._population else []
         return next((track for track in tracks if track.id == track_id), None)
@@ -68,9 +73,11 @@ class Tracker:
         if self._population is None:
             self._population = Population(self._settings, self._models, self._ids, step.frame, step.stamp)
             self._stamp = step.stamp
+            self._persons.forget_until(step.stamp)
         population = self._population
         if heard := step.newest(AcousticCues):
             self._muted_until = heard.stamp + MUTE_LASTS if heard.is_muted else 0
+            self._hearing_until = heard.stamp + HEARING_LASTS
         population.predict(step.stamp, is_muted=step.stamp < self._muted_until)
         self._sense(step, population)
         for superseded in self._persons.assign(population.confirmed, step.stamp):
@@ -81,10 +88,15 @@ class Tracker:
             if (glimpse := track.glimpse) and glimpse.is_pointed_out:
                 self._floor.appoint(track.id)
         ignored = self._ignored.among(tracks)
-        speaking = {track.id: track.speaking for track in tracks if track.id not in ignored}
+        speaking = {track.id: self._speaking(track, step.stamp) for track in tracks if track.id not in ignored}
         self._floor.update(speaking, (step.stamp - self._stamp) / SECOND)
         self._stamp = step.stamp
-        return People(step.stamp, step.frame, tuple(self._describe(track, track.id in ignored) for track in tracks))
+        people = tuple(self._describe(track, track.id in ignored) for track in tracks)
+        return People(step.stamp, step.frame, people, step.stamp < self._hearing_until, self._persons.remembers_since)
+
+    def _speaking(self, track: Track, now: int) -> float:
+        """A track explains all the sound from its direction, but its person speaks only in their own voice."""
+        return 0.0 if self._persons.has_other_voice(track, now) else track.speaking
 
     def _sense(self, step: Step, population: Population) -> None:
         for sensor, jumps in self._sensors:
@@ -100,16 +112,13 @@ class Tracker:
         """D'Arca's feedback. The voice says who the talker is or, where two sound as one, which of them talks."""
         self._persons.enrol(scores.names)
         talker = self._find(scores.track)
-        if talker is None or not scores.names:
+        if talker is None:
             return
-        best = int(scores.log_ratios.argmax())
-        owner = self._persons.track_of(scores.names[best])
-        if owner and owner is not talker and scores.log_ratios[best] > 0 and self._sound_as_one(talker, owner):
-            ratio = math.exp(min(scores.log_ratios[best], self._models.identity.greatest_score))
-            owner.weigh_speech(ratio)
-            talker.weigh_speech(1 / ratio)
-        else:
-            self._persons.hear(talker, scores.names, scores.log_ratios, scores.weight)
+        self._persons.hear(talker, scores)
+        owner = self._find(scores.owner)
+        if owner is not None and self._sound_as_one(talker, owner):
+            owner.weigh_speech(self._models.identity.owners_speech)
+            talker.weigh_speech(1 / self._models.identity.owners_speech)
 
     def _sound_as_one(self, talker: Track, other: Track) -> bool:
         heard = talker.contact(Sense.HEARING)
@@ -131,12 +140,14 @@ class Tracker:
             position=track.position,
             velocity=track.velocity,
             covariance=track.covariance(),
-            speaking=track.speaking,
+            speaking=self._speaking(track, self._stamp),
             has_floor=track.id == self._floor.holder,
             seen=track.is_seen,
             last_seen=seen.captured if seen else None,
             last_heard=heard.captured if heard else None,
             box=glimpse.box if glimpse else None,
+            name_probability=self._persons.name_probability(track),
+            other_voice=self._persons.has_other_voice(track, self._stamp),
             is_ignored=is_ignored,
             particles=track.particles.positions[track.particles.draw(SHOWN_PARTICLES)],
         )

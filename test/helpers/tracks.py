@@ -47,7 +47,8 @@ class Bench:
     def hold(self, seconds, *faces):
         return self.show(seconds, lambda t: faces)
 
-    def voice(self, track, **log_ratios):
-        """A whole segment of a track's speech, scored against those names."""
-        scores = VoiceScores(track, self.now, self.now, tuple(log_ratios), np.array([*log_ratios.values()], float), 1.0)
+    def voice(self, track, persons=None, **log_ratios):
+        """All of a track's speech so far, scored against those names, and against persons by their ids."""
+        ratios = np.array([*log_ratios.values()], float)
+        scores = VoiceScores(track, self.now, self.now, tuple(log_ratios), ratios, persons or {})
         assert not list(self.tracker.process(scores))

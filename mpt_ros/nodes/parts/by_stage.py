@@ -33,9 +33,10 @@ def _tracker() -> Parts:
     from mpt_ros.nodes.parts.events import EventOutput
     from mpt_ros.nodes.parts.ignore import IgnoreService
     from mpt_ros.nodes.parts.markers import Markers
+    from mpt_ros.nodes.parts.memory import MemoryService
     from mpt_ros.nodes.parts.speaker import SpeakerOutput
 
-    parts: Parts = [SpeakerOutput, EventOutput, IgnoreService, Markers]
+    parts: Parts = [SpeakerOutput, EventOutput, IgnoreService, MemoryService, Markers]
     if find_spec("hri_msgs"):
         from mpt_ros.nodes.parts.hri import HriOutput
 

@@ -9,6 +9,7 @@ from tf2_msgs.msg import TFMessage
 
 from mpt_ros.cues import People, Person, Value
 from mpt_ros.nodes.hosting.part import Part
+from mpt_ros.nodes.hosting.pulse import Pulse
 from mpt_ros.nodes.transport import qos
 from mpt_ros.nodes.transport.fields import header, transform_to, xyz
 
@@ -20,6 +21,7 @@ class SpeakerOutput(Part):
         self._poses = self.entities.publisher(PoseWithCovarianceStamped, "mpt/speaker/pose", qos.CUES)
         self._names = self.entities.publisher(String, "mpt/speaker/name", qos.LATCHED)
         self._tf = self.entities.publisher(TFMessage, "/tf", qos.TF)
+        self._pulse = Pulse()
         self._name = ""
         self._names.publish(String())
 
@@ -27,12 +29,19 @@ class SpeakerOutput(Part):
         if not isinstance(value, People):
             return
         speaker = value.speaker
-        name = speaker.name if speaker else ""
+        self._pulse.beat()
+        self._publish_name(speaker.name if speaker else "")
+        if speaker is not None:
+            self._publish_place(value, speaker)
+
+    def refresh(self) -> None:
+        if not self._pulse.is_live:
+            self._publish_name("")
+
+    def _publish_name(self, name: str) -> None:
         if name != self._name:
             self._name = name
             self._names.publish(String(data=name))
-        if speaker is not None:
-            self._publish_place(value, speaker)
 
     def _publish_place(self, people: People, speaker: Person) -> None:
         covariance = np.eye(6) * ANY_ORIENTATION

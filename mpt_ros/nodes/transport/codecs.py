@@ -194,6 +194,8 @@ def _encode_person(person: Person) -> msg.Person:
         last_heard=Time() if person.last_heard is None else time_message(person.last_heard),
         box=np.array(person.box or (0, 0, 0, 0), np.float32),
         ignored=person.is_ignored,
+        name_probability=float(person.name_probability),
+        other_voice=person.other_voice,
     )
 
 
@@ -212,24 +214,45 @@ def _decode_person(message: msg.Person) -> Person:
         last_heard=time_of(message.last_heard) or None,
         box=tuple(message.box.tolist()) if message.box.any() else None,
         is_ignored=message.ignored,
+        name_probability=message.name_probability,
+        other_voice=message.other_voice,
     )
 
 
 def _encode_people(people: People) -> msg.People:
-    return msg.People(header=header(people), people=[_encode_person(person) for person in people.people])
+    return msg.People(
+        header=header(people),
+        people=[_encode_person(person) for person in people.people],
+        hearing=people.is_hearing,
+        remembers_since=time_message(people.remembers_since),
+    )
 
 
 def _decode_people(message: msg.People) -> People:
-    return People(time_of(message.header.stamp), message.header.frame_id, tuple(map(_decode_person, message.people)))
+    return People(
+        time_of(message.header.stamp),
+        message.header.frame_id,
+        tuple(map(_decode_person, message.people)),
+        message.hearing,
+        time_of(message.remembers_since),
+    )
 
 
 def _encode_speech(speech: Speech) -> msg.Speech:
     samples = packed("f", speech.samples)
-    return msg.Speech(track=speech.track, end=time_message(speech.end), samples=samples, voiced=speech.is_voiced)
+    return msg.Speech(
+        track=speech.track,
+        end=time_message(speech.end),
+        samples=samples,
+        voiced=speech.is_voiced,
+        rivals=list(speech.rivals),
+    )
 
 
 def _decode_speech(message: msg.Speech) -> Speech:
-    return Speech(message.track, time_of(message.end), np.asarray(message.samples), message.voiced)
+    return Speech(
+        message.track, time_of(message.end), np.asarray(message.samples), message.voiced, tuple(message.rivals)
+    )
 
 
 def _encode_scores(scores: VoiceScores) -> msg.VoiceScores:
@@ -239,7 +262,10 @@ def _encode_scores(scores: VoiceScores) -> msg.VoiceScores:
         end=time_message(scores.end),
         names=list(scores.names),
         log_ratios=packed("f", scores.log_ratios),
-        weight=float(scores.weight),
+        person_ids=list(scores.persons),
+        person_log_ratios=list(scores.persons.values()),
+        other_voice=scores.is_other_voice,
+        owner=scores.owner,
     )
 
 
@@ -250,7 +276,9 @@ def _decode_scores(message: msg.VoiceScores) -> VoiceScores:
         end=time_of(message.end),
         names=tuple(message.names),
         log_ratios=np.asarray(message.log_ratios),
-        weight=message.weight,
+        persons=dict(zip(message.person_ids, message.person_log_ratios, strict=True)),
+        is_other_voice=message.other_voice,
+        owner=message.owner,
     )
 
 
