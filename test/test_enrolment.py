@@ -3,6 +3,8 @@
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import av
 import numpy as np
@@ -10,7 +12,7 @@ import pytest
 import soundfile
 from scipy.signal import correlate
 
-from mpt_ros.cues import RATE, SECOND, People, Picture, Sound
+from mpt_ros.cues import RATE, SECOND, People
 from mpt_ros.errors import InputError
 from mpt_ros.identity.enrolment import LEAST_SPEECH, enrol
 from mpt_ros.identity.gallery import Gallery
@@ -18,7 +20,9 @@ from mpt_ros.identity.registrar import Registrar, State
 from mpt_ros.identity.stage import SpeakerId
 from mpt_ros.identity.store import Store
 from mpt_ros.io.audio_files import read_voice
+from mpt_ros.io.bags import open_bag
 from mpt_ros.io.messages import Entry, message
+from mpt_ros.io.recording import read_recording
 from mpt_ros.pipeline.graph import Graph
 from mpt_ros.settings import Settings, VoiceSettings
 from mpt_ros.settings.loading import from_values
@@ -32,15 +36,20 @@ from helpers.scenes import AUDIO, BLIND, of_type, record, seconds, talker
 from helpers.speech import likeness
 
 
+def sensed(scene, change=lambda recording: recording):
+    with TemporaryDirectory() as folder, open_bag(change(record(scene)).write(Path(folder) / "bag")) as bag:
+        return list(read_recording(bag, Settings()))
+
+
 class Robot:
     """The graph on a recording, with the registrar polled as its node does."""
 
-    def __init__(self, recording, folder):
+    def __init__(self, inputs, folder):
         self.store = Store(folder)
         self.graph = Graph(from_values({"voices.folder": folder}))
         self.worker = ThreadPoolExecutor(1)
         self.registrar = Registrar(lambda: self.graph.stage(SpeakerId), self.store, self.worker)
-        self.inputs = of_type(recording.values({"people.memory": 0}), Sound | Picture)
+        self.inputs = list(inputs)
         self.steps = []
         self.reports = []
 
@@ -66,11 +75,12 @@ def contents(folder):
 
 
 def test_a_given_name_applies_at_once_is_stored_after_4_s_and_improves(tmp_path):
-    robot = Robot(record(Scene(16, [talker(-1, 1.8, voice="cori")], BLIND)), tmp_path)
+    robot = Robot(sensed(Scene(16, [talker(-1, 1.8, voice="cori")], BLIND)), tmp_path)
     robot.registrar.name_person(robot.run(until=2).speaker.person_id, "Ana", force=False)
     assert robot.run(until=2.3).speaker.name == "Ana" and not robot.store.load()[0]
     robot.run(until=7.5)
     (first,) = robot.store.load()[0]
+    robot.registrar.name_person(1, "Ana", force=False)
     robot.run()
     assert 4 <= first.seconds < 7 and first.seconds + 2 < robot.store.load()[0][0].seconds < 16
     assert [report.state for report in robot.reports].count(State.DONE) == 1
@@ -78,7 +88,7 @@ def test_a_given_name_applies_at_once_is_stored_after_4_s_and_improves(tmp_path)
 
 
 def test_a_print_that_is_forgotten_while_it_improves_stays_forgotten(tmp_path):
-    robot = Robot(record(Scene(13, [talker(-1, 1.8, voice="cori")], BLIND)), tmp_path)
+    robot = Robot(sensed(Scene(13, [talker(-1, 1.8, voice="cori")], BLIND)), tmp_path)
     robot.registrar.name_person(robot.run(until=2).speaker.person_id, "Ana", force=False)
     robot.run(until=7.5)
     robot.store.forget("Ana")
@@ -89,11 +99,21 @@ def test_a_print_that_is_forgotten_while_it_improves_stays_forgotten(tmp_path):
 HER = talker(2, 0.3, turns=[(0.2, 3), (8.5, 14)], voice="cori")
 INTRUSIONS = {
     "a television behind her": Scene(14, [HER, talker(3.2, 0.48, 1.6, turns=[(3.3, 8)], voice="john")], BLIND),
+    "a television after a word of hers": Scene(
+        8, [replace(HER, turns=[(0.2, 1.3)]), talker(3.2, 0.48, 1.6, turns=[(2, 8)], voice="john")], BLIND
+    ),
+    "someone in the same clothes steps in": Scene(
+        13,
+        [
+            Actor([(2.5, 2, 0.3, 1.5), (3.5, 2, 2.5, 1.5)], [(0.2, 2.5)], "cori"),
+            Actor([(5, 2, -2.2, 1.5), (6.5, 2, 0.3, 1.5)], [(7, 13)], "john"),
+        ],
+    ),
     "someone else steps in": Scene(
-        14,
+        11,
         [
             Actor([(3, 2, 0.3, 1.5), (5, 2, 2.5, 1.5)], [(0.2, 3)], "cori"),
-            Actor([(3, 2, -2.2, 1.5), (5, 2, 0.3, 1.5)], [(5, 14)], "john", look=1),
+            Actor([(3, 2, -2.2, 1.5), (5, 2, 0.3, 1.5)], [(5, 11)], "john", look=1),
         ],
     ),
 }
@@ -101,10 +121,10 @@ INTRUSIONS = {
 
 @pytest.mark.parametrize("intrusion", INTRUSIONS)
 def test_another_voice_is_never_stored_under_her_name(intrusion, tmp_path):
-    recording = record(INTRUSIONS[intrusion])
-    for begin in (lambda it: it.enrol_speaker("Ana", 8, force=False), lambda it: it.name_person(1, "Ana", force=False)):
-        robot = Robot(recording, tmp_path)
-        robot.run(until=2)
+    inputs = sensed(INTRUSIONS[intrusion])
+    for begin in (lambda it: it.enrol_speaker("Ana", 4, force=False), lambda it: it.name_person(1, "Ana", force=False)):
+        robot = Robot(inputs, tmp_path)
+        robot.run(until=1.9)
         begin(robot.registrar)
         last = robot.run()
         assert not contents(tmp_path) and not any(person.name for person in last.people if person.seen)
@@ -113,7 +133,7 @@ def test_another_voice_is_never_stored_under_her_name(intrusion, tmp_path):
 
 def test_someone_who_is_enrolled_gets_no_second_name_and_a_name_no_second_voice(folder):
     people = [talker(1.5, 0.6, turns=[(0.2, 3)]), talker(-0.3, -1.5, turns=[(3.5, 7)], voice="cori")]
-    robot, before = Robot(record(Scene(7, people, BLIND)), folder), contents(folder)
+    robot, before = Robot(sensed(Scene(7, people, BLIND)), folder), contents(folder)
     robot.run(until=3)
     with pytest.raises(InputError, match="That is left"):
         robot.registrar.enrol_speaker("Bob", 8, force=False)
@@ -125,7 +145,7 @@ def test_someone_who_is_enrolled_gets_no_second_name_and_a_name_no_second_voice(
 
 
 def test_enrolment_is_refused_once_the_audio_has_stopped(tmp_path):
-    robot = Robot(record(Scene(4, [talker(2, 0)])).without(AUDIO, start=2.5), tmp_path)
+    robot = Robot(sensed(Scene(4, [talker(2, 0)]), lambda recording: recording.without(AUDIO, start=2.5)), tmp_path)
     assert robot.run().speaker
     with pytest.raises(InputError, match="no audio is arriving"):
         robot.registrar.enrol_speaker("Ana", 8, force=False)

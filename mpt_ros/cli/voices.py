@@ -12,8 +12,9 @@ from mpt_ros.settings import Settings, VoiceSettings
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--voices", type=Path, required=True, metavar="DIR", help="the folder of voiceprints")
-    parser.add_argument("--forget", "--remove", action="append", default=[], metavar="NAME", help="delete a voiceprint")
-    parser.add_argument("--rename", nargs=2, metavar=("NAME", "NEW_NAME"), help="correct a name")
+    change = parser.add_mutually_exclusive_group()
+    change.add_argument("--forget", "--remove", action="append", default=[], metavar="NAME", help="delete a voiceprint")
+    change.add_argument("--rename", nargs=2, metavar=("NAME", "NEW_NAME"), help="correct a name")
 
 
 def run(arguments: Namespace) -> None:

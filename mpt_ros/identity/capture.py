@@ -12,6 +12,7 @@ class Capture:
     def __init__(self, name: str, person: Person, is_named: bool) -> None:
         self.name = name
         self.is_named = is_named
+        self.first_track = person.id
         self.lost_at: int | None = None  # a stamp, while they are on no track
         self._binding = Binding(person)
 

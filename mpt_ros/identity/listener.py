@@ -19,7 +19,7 @@ class ListeningModel:
 
     segment: int = 50  # voiced ones
     early: tuple[int, ...] = (15, 28)  # at which a segment is also scored, while little is known
-    shortest: int = 15  # that are scored when a pause comes
+    shortest: int = 10  # that are scored when a pause comes
     pause: int = 7  # unvoiced ones, which is before the utterance ends
     new_turn: int = 25  # between two voiced ones, after which someone else may be talking
     rest: int = 60  # voiced ones that are passed over after each segment of a voice that is well known

@@ -12,13 +12,14 @@ from mpt_ros.cues import SECOND, People, Person
 from mpt_ros.errors import InputError
 from mpt_ros.identity.capture import Capture
 from mpt_ros.identity.enrolment import LEAST_SPEECH, added_to, check_voice
-from mpt_ros.identity.scoring import Sample
+from mpt_ros.identity.scoring import Sample, log_ratio
 from mpt_ros.identity.stage import SpeakerId
 from mpt_ros.identity.store import Store
 from mpt_ros.identity.voiceprint import Voiceprint, clean_name, spelling
+from mpt_ros.identity.voices import CLUSTERING
 
 PATIENCE = 30 * SECOND  # without more speech, after which an enrolment of whoever has the floor gives up
-SECOND_VOICE = 1.0  # s of another voice on the track, which leave it unclear whose is meant
+SECOND_VOICE = 0.4  # s of another voice on the track, which leave it unclear whose is meant
 IMPROVEMENT = 1.5  # times as much speech as a print has from this conversation, at which it is stored again
 ENOUGH = 60.0  # s of it
 FORCE = "force: true"
@@ -132,20 +133,23 @@ class Registrar:
         name, person = capture.name, capture.person
         stage = self._stage()
         for other in self._enrolments:
-            is_clash = other.capture.name == name or other.capture.is_on(person.id)
-            if is_clash and (other.saving or not other.stored):
+            if other.capture.is_named and other.capture.name == name and other.capture.is_on(person.id):
+                return  # that one goes on, and their speech must not count twice
+        clashes = [each for each in self._enrolments if each.capture.name == name or each.capture.is_on(person.id)]
+        for other in clashes:
+            if other.saving or not other.stored:
                 raise InputError(f"{other.capture.name} is being enrolled. Wait for that, or cancel it.")
-        voices = stage.voices_on(person.id)
+        own = self._own_voice(capture)
         if not force:
-            self._check_claim(name, person, voices)
-        for other in [each for each in self._enrolments if each.capture.name == name or each.capture.is_on(person.id)]:
+            self._check_claim(name, person, own)
+        for other in clashes:
             self._end(other, State.DONE)
-        heard = voices[0].seconds if voices else 0.0
+        heard = own.seconds if own else 0.0
         begun_with, wanted = (0.0, LEAST_SPEECH) if more_seconds is None else (heard, heard + more_seconds)
         self._enrolments.append(_Enrolment(capture, force, begun_with, wanted, heard, self._people().stamp))
         stage.begin(capture)
 
-    def _check_claim(self, name: str, person: Person, voices: list[Sample]) -> None:
+    def _check_claim(self, name: str, person: Person, voice: Sample | None) -> None:
         if person.name not in ("", name):
             raise InputError(
                 f"That is {person.name}, who is enrolled. Call mpt/rename_voice to correct a name, "
@@ -153,8 +157,8 @@ class Registrar:
             )
         if any(other.name == name for other in self._people().people if other.id != person.id):
             raise InputError(f"Someone else here is {name}. Choose another name, or give {FORCE} if that is wrong.")
-        if voices:
-            check_voice(name, voices[0], self._stage().prints, FORCE)
+        if voice is not None:
+            check_voice(name, voice, self._stage().prints, FORCE)
 
     def _advance(self, enrolment: _Enrolment, is_live: bool) -> Iterator[Report]:
         if enrolment.saving is None:
@@ -173,10 +177,9 @@ class Registrar:
             raise InputError("The person was lost. Have them stay near and talk, and try again.")
         if not (capture.is_named or (is_live and people.is_hearing)):
             raise InputError("The audio has stopped. Start its driver, and try again.")
-        voices = stage.voices_on(capture.person.id) if capture.lost_at is None else []
-        own = voices[0] if voices else None
-        if any(other.seconds >= SECOND_VOICE for other in voices[1:]):
-            raise InputError("A second voice came from where the person is. Have them talk alone, and try again.")
+        if enrolment.stored and capture.name not in (voice.name for voice in stage.prints):
+            raise InputError(f"{capture.name} has been renamed or forgotten meanwhile.")
+        own = self._own_voice(capture)
         if own is not None and own.seconds > enrolment.heard:
             enrolment.heard = own.seconds
             enrolment.heard_at = people.stamp
@@ -186,6 +189,18 @@ class Registrar:
             raise InputError(f"The person was silent for {PATIENCE // SECOND} s. Have them talk, and try again.")
         if not enrolment.stored and is_live:
             yield enrolment.report(State.SAVING if enrolment.saving else State.LISTENING)
+
+    def _own_voice(self, capture: Capture) -> Sample | None:
+        """Return all the person's speech. On a later track, which a look-alike may have, the voice must prove them."""
+        voices = self._stage().voices_on(capture.person.id) if capture.lost_at is None else []
+        if not voices:
+            return None
+        if any(other.seconds >= SECOND_VOICE for other in voices[1:]):
+            raise InputError("A second voice came from where the person is. Try again after 30 s of theirs alone.")
+        earlier = self._stage().earlier_voice(capture.person.person_id)
+        if earlier is not None and log_ratio(earlier, voices[0]) > CLUSTERING.same_above:
+            return earlier + voices[0]
+        return voices[0] if capture.person.id == capture.first_track else None
 
     def _is_gone(self, capture: Capture, people: People) -> bool:
         """Someone who has been given a name may come back to finish, for as long as they are remembered."""

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mpt_ros.cues import People, Speech, Value, VoiceScores
+from mpt_ros.cues import SECOND, People, Speech, Value, VoiceScores
 from mpt_ros.identity.background import shipped_encoder
 from mpt_ros.identity.capture import Capture
 from mpt_ros.identity.gallery import Gallery
@@ -22,6 +22,7 @@ from mpt_ros.identity.voices import Voice
 from mpt_ros.settings import Settings
 
 log = logging.getLogger(__name__)
+LATELY = 30 * SECOND
 GIVEN = 20.0  # the log-likelihood ratio of a name that the user has given to someone
 
 
@@ -60,16 +61,16 @@ class SpeakerId:
         self._is_stale = True
 
     def voices_on(self, track: int) -> list[Sample]:
-        """Return each voice that may be that of a track's person, the likeliest first and with their earlier speech."""
+        """Return each voice of late that may be that of a track's person, the longest first."""
         ownership = self._ownerships.get(track)
-        if ownership is None or ownership.own is None:
-            return []
-        own = ownership.own.sample
-        earlier = self._gone.get(self._listeners[track].person.person_id)
-        if earlier is not None and log_ratio(earlier.sample, own) > 0:
-            own = earlier.sample + own
-        others = (*ownership.candidates, *ownership.superseded)
-        return [own, *(voice.sample for voice in others if voice is not ownership.own)]
+        voices = (*ownership.candidates, *ownership.superseded) if ownership else ()
+        latest = max((voice.heard_at for voice in voices), default=0)
+        samples = [voice.sample for voice in voices if latest - voice.heard_at < LATELY]
+        return sorted(samples, key=lambda sample: -sample.seconds)
+
+    def earlier_voice(self, person_id: int) -> Sample | None:
+        """Return what someone said on the tracks that they have left."""
+        return self._gone[person_id].sample if person_id in self._gone else None
 
     def needs(self, port: type[Value]) -> bool:
         return port is not Speech or bool(self.prints or self.captures or self._settings.people.memory)
@@ -89,9 +90,7 @@ class SpeakerId:
         self._follow(people)
         self._gone = {who: voice for who, voice in self._gone.items() if voice.heard_at > people.remembers_since}
         for capture in self.captures:
-            track = capture.person.id
             capture.follow(people)
-            self._is_stale |= capture.person.id != track
         if self._is_stale:
             self._is_stale = False
             yield VoiceScores(0, people.stamp, people.stamp, self._names(), np.zeros(len(self._names())))
@@ -144,7 +143,12 @@ class SpeakerId:
         log_ratios = np.pad(ownership.log_ratios, (0, len(names) - len(ownership.log_ratios)))
         for capture in self.captures:
             column = names.index(capture.name) if capture.is_named else None
-            if column is not None and capture.is_on(track) and not ownership.superseded:
+            if (
+                column is not None
+                and capture.is_on(track)
+                and track == capture.first_track
+                and not ownership.superseded
+            ):
                 log_ratios[column] = max(GIVEN, log_ratios.max() + GIVEN / 2)
             elif column is not None and column >= len(self.prints):
                 log_ratios[column] = by_person.get(capture.person.person_id, 0.0)

@@ -13,6 +13,7 @@ class ClusteringModel:
     shortest_new: float = 1.0  # s, of a segment that may begin another voice
     same_above: float = 2.0  # at which two are one voice; between these, a segment may hold both, and is left out
     settled: float = 1.5  # s of a voice, before which it takes such segments too
+    unsettled_other_below: float = -1.0  # unless they are below this
 
 
 CLUSTERING = ClusteringModel()
@@ -40,9 +41,10 @@ def with_segment(voices: Voices, segment: Sample, stamp: int) -> Voices:
         return (Voice(segment, stamp),)
     ratios = Cohort([voice.sample for voice in voices]).log_ratios(segment)
     nearest = voices[int(ratios.argmax())]
-    if ratios.max() < CLUSTERING.other_below:
+    is_settled = nearest.seconds >= CLUSTERING.settled
+    if ratios.max() < (CLUSTERING.other_below if is_settled else CLUSTERING.unsettled_other_below):
         return (*voices, Voice(segment, stamp)) if segment.seconds >= CLUSTERING.shortest_new else voices
-    if ratios.max() < CLUSTERING.same_above and nearest.seconds >= CLUSTERING.settled:
+    if ratios.max() < CLUSTERING.same_above and is_settled:
         return voices
     joined = replace(nearest, sample=nearest.sample + segment, heard_at=stamp)
     others = []

@@ -59,6 +59,8 @@ def _from_file(path: Path, start: float, end: float) -> Array:
                 _check_length(path, done / RATE - start)  # as a stream needn't state its duration
     except av.FFmpegError as error:
         raise InputError(f"Can't read {path} ({error.strerror}). Give an audio or video file, or a bag.") from error
+    except ValueError as error:
+        raise InputError(f"The sound of {path} changes its format on the way. Convert it to WAV first.") from error
     return np.concatenate(pieces).T if pieces else np.zeros((1, 0))
 
 

@@ -22,7 +22,7 @@ from mpt_ros.speech.mixture import Source, Voice, share_out
 @dataclass(frozen=True)
 class SeparationModel:
     history: int = 45  # frames that a talker's audio may begin in the past, which makes 1.8 s
-    renewal: int = 8  # frames between filters
+    renewal: int = 10  # frames between filters
     memory: float = 5.0  # s of sound, over which what has been learned falls by e
     turn: float = 0.6  # rad that the array turns, or a talker moves round it, over which it does likewise
     least_turn: float = 0.05  # rad that the array turns, at which the filters are renewed at once

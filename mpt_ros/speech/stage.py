@@ -61,7 +61,9 @@ class SpeechSeparation:
             yield from self._close_all()
 
     def _steer(self, people: People) -> Iterator[Utterance]:
-        self._people = people = replace(people, people=tuple(map(_as_heard, people.people)))
+        if any(person.other_voice for person in people.people):
+            people = replace(people, people=tuple(map(_as_heard, people.people)))
+        self._people = people
         present = {person.id: person for person in people.people}
         for track, endpointer in list(self._endpointers.items()):
             person = endpointer.person = present.get(track, endpointer.person)

@@ -34,7 +34,7 @@ class Identity:
     id: int = 0
     name: str = ""
     appearance: Appearance | None = None  # on their last track that has ended
-    lost_at: int = 0  # when that was, or 0 if they are forgotten or have had no other
+    lost_at: int = 0  # when they were last lost
 
 
 @dataclass(eq=False)
@@ -95,9 +95,7 @@ class Persons:
         """Forget whoever was lost then or earlier. Those who are enrolled keep their names and ids."""
         self.remembers_since = max(self.remembers_since, stamp)
         while self._remembered and self._remembered[0].lost_at <= self.remembers_since:
-            identity = self._remembered.pop(0)
-            identity.appearance = None
-            identity.lost_at = 0
+            self._remembered.pop(0).appearance = None
 
     def enrol(self, names: Sequence[str]) -> None:
         """Say who is enrolled now. Someone whose voice is forgotten loses their name, and keeps their id."""
@@ -251,7 +249,7 @@ class Persons:
         mistaken = model.displacement * (self._hold(holder) if holder else 1.0)
         if self._dossiers[track].was_beside(identity):  # however alike the two look, only a mistake makes them one
             return unseen + mistaken
-        if holder is None and not identity.lost_at:
+        if holder is None and identity not in self._remembered:
             return unseen
         likeness = self._likeness(track, holder.appearance if holder else identity.appearance)
         if holder is None:
