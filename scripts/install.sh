@@ -34,7 +34,7 @@ if [ "$(cat .venv/route 2>/dev/null)" != "$route $PWD" ]; then
 fi
 
 if [ -z "${ROS_DISTRO:-}" ]; then
-  .venv/bin/pip install --editable '.[sim,transcribe,dev]'
+  .venv/bin/pip install --no-compile --editable '.[sim,transcribe,dev]'
 else
   # ROS's extensions are built against the system's NumPy, so pip must keep that one.
   "$python" -c 'import numpy; print(f"numpy=={numpy.__version__}")' >.venv/constraints.txt

@@ -139,7 +139,7 @@ def test_after_the_camera_was_out_a_track_is_on_its_own_person_or_has_ended(look
         ]
         scene = replace(scene, actors=[replace(a, path=p) for a, p in zip(scene.actors, there_and_back, strict=True)])
     recording = record(scene)
-    steps = recording.without(IMAGE, CAMERA_INFO, start=2, end=4).track()
+    steps = recording.without(IMAGE, CAMERA_INFO, start=2, end=4).track({"people.memory": 60})
     before = [nearest(between(steps, 1.4)[0], along(actor.path, 1.4)) for actor in scene.actors]
     seen = replace(steps[-1], people=[person for person in steps[-1].people if person.seen])
     after = [nearest(seen, along(actor.path, 6)) for actor in scene.actors]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from mpt_ros.cues import BLOCK, RATE, SECOND, People, Speech, Utterance
+from mpt_ros.cues import BLOCK, BLOCK_TIME, RATE, SECOND, People, Speech, Utterance
 from mpt_ros.identity.augment import across_a_room
 from mpt_ros.identity.enrolment import enrol
 from mpt_ros.identity.stage import SpeakerId
@@ -149,10 +149,11 @@ def test_no_real_stranger_is_named_however_long_they_talk(shared, tmp_path):
 def names_given(path, settings, length):
     speech = np.resize(soundfile.read(path, dtype="float32")[0], length * RATE)
     heard = across_a_room(speech, np.random.default_rng(len(path.stem))).astype(np.float32)
-    bench, stage = Bench(rate=25, settings=settings), SpeakerId(settings)
-    for block in heard.reshape(-1, BLOCK):
-        bench.hold(0.04, face(1, [2, 0, 1.5]))
-        for value in (bench.steps[-1], Speech(1, bench.now, block, is_voiced=True)):
+    bench, stage = Bench(rate=5, settings=settings), SpeakerId(settings)
+    for blocks in heard.reshape(-1, 5, BLOCK):
+        bench.hold(0.2, face(1, [2, 0, 1.5]))
+        said = [Speech(1, bench.now + k * BLOCK_TIME, block, is_voiced=True) for k, block in enumerate(blocks)]
+        for value in (bench.steps[-1], *said):
             for scores in stage.process(value):
                 list(bench.tracker.process(scores))
     return {person.name for step in bench.steps for person in step.people} - {""}

@@ -103,6 +103,7 @@ def test_whoever_has_the_floor_is_enrolled_named_and_forgotten(tmp_path):
     recording, folder = record(Scene(19, [talker(-1, 1.8)], BLIND)), tmp_path / "voices"
     with running("run", "composed:=true", f"voices:={folder}", "voices.enrolment:=8"), probe() as ros:
         reports = ros.collect(msg.Enrolment, "/mpt/enrolment", qos.LATCHED)
+        ros.await_nodes("mpt")
         assert "Nobody has the floor" in ros.call(srv.Voice, "/mpt/enroll", name="李雷").message
         feeder = ros.feeder(recording, listeners=1)
         assert feeder.feed(until=lambda: feeder.speaker)

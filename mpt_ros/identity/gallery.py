@@ -21,6 +21,7 @@ from mpt_ros.settings import VoiceSettings
 PAPER_SCALE = 4.0  # the log-likelihood ratio for each unit of a frame's mean log-likelihood
 PAPER_SURENESS = 8.0  # that of the best voice, as D'Arca et al.'s recogniser knows no strangers
 FEW_WORDS = 1.5  # s, below which a ratio counts for less, as one word can sound like anybody's
+STRANGERS = 4.0  # how much likelier a lone recording is to be a stranger's than anyone's who is enrolled
 SHORTEST_RECORDING = 10 * FRAME  # samples
 SOME_SPEECH = 0.1  # the least share of speech in a segment that is given a name
 MOST_SEGMENTS = 15  # of a long recording that are scored
@@ -56,7 +57,7 @@ class Gallery:
     def verdict(self, heard: Sample) -> Verdict:
         ratios = self.log_ratios(heard)
         nearest = self.names[int(ratios.argmax())]
-        odds = float(ratios.max()) + self.log_prior
+        odds = float(ratios.max()) + self.log_prior - math.log(STRANGERS)
         return Verdict(nearest if odds > 0 else "", nearest, odds)
 
     def identify(self, recording: Array) -> Verdict | None:

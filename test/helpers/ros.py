@@ -26,6 +26,7 @@ class Probe:
         self.node = rclpy.create_node("probe", context=context)
         self._executor = SingleThreadedExecutor(context=context)
         self._executor.add_node(self.node)
+        self._clients = {}
 
     def collect(self, kind, topic, profile=200):
         heard = []
@@ -60,7 +61,11 @@ class Probe:
         return reports
 
     def call(self, kind, name, /, **fields):
-        client = self.node.create_client(kind, name)
+        if name not in self._clients:
+            self._clients[name] = self.node.create_client(kind, name)
+            self.until(self._clients[name].service_is_ready)
+            self.spin(0.3)  # DDS drops an answer if the server hasn't discovered the client by then
+        client = self._clients[name]
         self.until(client.service_is_ready)
         future = client.call_async(kind.Request(**fields))
         self.until(future.done)

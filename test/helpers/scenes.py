@@ -65,8 +65,12 @@ class Recording:
         return folder
 
     def values(self, settings=None, box=None, speech=False):
+        """Voices are slow to score, so nobody is remembered unless the settings enrol someone or say otherwise."""
+        settings = settings or {}
+        if "voices.folder" not in settings:
+            settings = {"people.memory": 0} | settings
         with tempfile.TemporaryDirectory() as folder:
-            return list(run_bag(self.write(Path(folder) / "bag"), from_values(settings or {}), box, speech))
+            return list(run_bag(self.write(Path(folder) / "bag"), from_values(settings), box, speech))
 
     def track(self, settings=None, box=None):
         return of_type(self.values(settings, box), People)
