@@ -73,7 +73,7 @@ def test_fitting_mends_a_constant_that_is_far_off(monkeypatch):
 
 
 def test_fitting_says_when_it_finds_nothing_better(monkeypatch):
-    monkeypatch.setattr(fitting, "CONSTANTS", [fitting.Constant("identity", "sure_hold", 0.1, 10)])  # of enrolled voices
+    monkeypatch.setattr(fitting, "CONSTANTS", [fitting.Constant("identity", "sure_hold", 0.1, 10)])  # of enrolled names
     monkeypatch.setattr(fitting, "workers", ThreadPoolExecutor)
     assert fitting.fit([], 1, 1, from_values({})).startswith("No better values were found")
 
