@@ -35,10 +35,10 @@ IMAGES = ["stgcf", "visual_response", "fusion", "overlay"]
 
 @pytest.mark.parametrize(("composed", "stop"), [("false", signal.SIGINT), ("true", signal.SIGTERM)])
 def test_live_poses_agree_with_mpt_track(dialogue, dialogue_bag, voices, composed, stop):
-    offline = {
-        step.stamp: step.speaker for step in track(dialogue_bag, from_values({"voices.folder": voices})) if step.speaker
-    }
-    with running("run", f"composed:={composed}", "use_sim_time:=true", f"voices:={voices}", stop=stop), probe() as ros:
+    settings = {"voices.folder": voices, "tracker.particles": 2000}  # as the two runs draw different random numbers
+    offline = {step.stamp: step.speaker for step in track(dialogue_bag, from_values(settings)) if step.speaker}
+    arguments = [f"{name}:={value}" for name, value in settings.items()]
+    with running("run", f"composed:={composed}", "use_sim_time:=true", *arguments, stop=stop), probe() as ros:
         poses, links = ros.collect(PoseWithCovarianceStamped, "/mpt/speaker/pose"), ros.collect(TFMessage, "/tf")
         people, names = ros.collect(msg.People, "/mpt/people"), ros.collect(String, "/mpt/speaker/name", qos.LATCHED)
         ros.await_nodes(*(["mpt"] if composed == "true" else STAGES))
