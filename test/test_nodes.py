@@ -115,6 +115,8 @@ def test_whoever_has_the_floor_is_enrolled_named_and_forgotten(tmp_path):
         feeder.feed(end=13)
         ros.until(lambda: msg.Enrolment.DONE in [report.state for report in reports])
         (done,) = (report for report in reports if report.state == msg.Enrolment.DONE)
+        last = [report for report in reports if report.state != msg.Enrolment.CLEARED][-1]
+        assert (last.state, last.person_id) == (msg.Enrolment.DONE, feeder.speaker.person_id)
         assert ros.call(srv.ListVoices, "/mpt/list_voices").names == ["李雷"]
         assert feeder.feed(until=lambda: feeder.speaker.name == "李雷")
         assert ros.call(srv.Voice, "/mpt/forget_voice", name="李雷").success
