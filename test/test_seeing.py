@@ -42,6 +42,16 @@ def test_a_tracklet_does_not_stay_on_the_screen_that_hid_its_head():
     assert pairs[10][0].tracklets and not any(cues.tracklets for cues, _ in pairs[-25:])
 
 
+def test_a_tracklet_does_not_cling_to_the_shoulder_of_someone_who_passes_in_front():
+    behind = Actor([(0, 2.5, 0.9, 1.35), (3, 2.5, -0.6, 1.35)], look=1)
+    in_front = Actor([(0, 1.9, -0.6, 1.6), (3, 1.9, 0.8, 1.6)])
+    recording = record(Scene(3, [behind, in_front], DEAF))
+    for cues in of_type(recording.values(), VisualCues):
+        truths = [truth for truth in recording.truths if truth.stamp == cues.stamp]
+        for tracklet in cues.tracklets:
+            assert any(lengths(tracklet.mouth - truth.pixel) < 1.5 * truth.radius for truth in truths)
+
+
 def test_a_given_box_starts_a_head_that_shows_no_face():
     recording = record(Scene(3, [Actor(WALK, turned_away=[(-1, 9)])], DEAF))
     assert not ids(recording.track())

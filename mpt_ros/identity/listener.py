@@ -63,7 +63,7 @@ class Listener:
             voice.person_id = self.person.person_id if voice is own else 0
 
     def hear(self, speech: Speech, is_keen: bool) -> bool:
-        """Return whether a segment has been scored. While `is_keen`, no speech is passed over."""
+        """Return whether a segment has been scored. Nothing is passed over while `is_keen`, or beside a rival."""
         silence = (speech.end - self._voiced_at) // BLOCK_TIME
         if not speech.is_voiced:
             is_due = silence == LISTENING.pause and len(self._blocks) - self._scored >= LISTENING.shortest
@@ -73,7 +73,7 @@ class Listener:
             self._resting = 0
             self._turn_began_at = speech.end - BLOCK_TIME
         self._voiced_at = speech.end
-        if self._resting and not is_keen:
+        if self._resting and not (is_keen or speech.rivals):
             self._resting -= 1
             return False
 

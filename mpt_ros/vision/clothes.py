@@ -10,6 +10,7 @@ import numpy as np
 from mpt_ros.cues import Picture
 from mpt_ros.geometry.pose import Array
 from mpt_ros.vision.faces import FROM_UPRIGHT, Face
+from mpt_ros.vision.silhouette import covers
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,6 @@ class BodyPlan:
     chest_top: float = 1.3  # below the collar
     chest_bottom: float = 2.5
     chest_half_width: float = 0.55  # well inside the shoulders
-    body_half_width: float = 1.5  # with the arms
     face_half_side: float = 0.3  # of the middle of the face, which tells how bright the light is
     least_in_view: float = 0.4  # the share of the chest that gives its colour
 
@@ -45,8 +45,7 @@ def clothes_colour(picture: Picture, face: Face, others: Iterable[Face]) -> Arra
     is_clear = picture.view.camera.contains(chest)
     for other in others:
         if other.size > face.size:
-            across, down = ((chest - other.centre) @ turn / other.size).T
-            is_clear &= (np.abs(across) > BODY.body_half_width) | (down < -1)
+            is_clear &= ~covers(other, chest, picture.view.quarter_turns)
     if is_clear.mean() < BODY.least_in_view:
         return None
     light = _median_colour(picture, face.centre + face.size * FACE).mean()

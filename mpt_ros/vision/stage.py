@@ -15,6 +15,7 @@ from mpt_ros.vision.clothes import clothes_colour
 from mpt_ros.vision.faces import Face, FaceFinder, mouth_of_box
 from mpt_ros.vision.head import Head
 from mpt_ros.vision.siamese import Siamese
+from mpt_ros.vision.silhouette import covers
 
 SAME_HEAD = 0.5  # face heights between two centres
 STAMP_JITTER = 5 * MILLISECOND  # by which an image may come early and still be searched on time
@@ -47,7 +48,7 @@ class Visual:
         given = [self._start(_face_of(box, picture), picture, given=True) for box in self._boxes]
         self._boxes = []
         found = [self._start(face, picture) for face in self._worth_starting(spare_faces)]
-        self._heads = _distinct([*given, *self._heads, *found])[: self._settings.max_people]
+        self._heads = _distinct([*given, *self._heads, *found], picture.view)[: self._settings.max_people]
         return VisualCues(picture.stamp, picture.frame, picture.view, picture.source_size, self._tracklets(picture))
 
     def _find_faces(self, picture: Picture) -> list[Face]:
@@ -98,11 +99,17 @@ def _coincide(first: Face | Head, second: Face | Head) -> bool:
     return math.dist(first.centre, second.centre) < SAME_HEAD * max(first.size, second.size)
 
 
-def _distinct(heads: list[Head]) -> list[Head]:
+def _hides(front: Head, head: Head, view: View) -> bool:
+    """The maps of a head that has gone behind someone would cling to that person's shoulder."""
+    is_nearer = front.size > head.size and not front.faceless
+    return bool(head.faceless and is_nearer and covers(front.face, head.centre, view.quarter_turns))
+
+
+def _distinct(heads: list[Head], view: View) -> list[Head]:
     """Drop the lost heads. Of two that have met, keep the one with the more recent face, which is in front."""
     kept: list[Head] = []
     for head in sorted(heads, key=lambda head: (not head.given, head.faceless)):
-        if not head.is_lost and not any(_coincide(head, other) for other in kept):
+        if not head.is_lost and not any(_coincide(head, other) or _hides(other, head, view) for other in kept):
             kept.append(head)
     return sorted(kept, key=lambda head: head.id)
 
