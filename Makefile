@@ -7,7 +7,7 @@ export ROS_AUTOMATIC_DISCOVERY_RANGE := LOCALHOST
 export MPT_SHARED
 unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE
 
-.PHONY: install demo test bench fit soak
+.PHONY: install demo test lint pytest older bench fit soak
 
 install:
 	@scripts/install.sh
@@ -17,11 +17,19 @@ demo: install
 	$(BIN)/mpt demo --out demo
 
 test: install
+	@$(MAKE) --no-print-directory --jobs 2 --output-sync lint pytest older
+
+lint:
 	$(BIN)/python -m ruff check .
 	$(BIN)/python -m ruff format --check .
 	$(BIN)/python -m mypy
 	$(BIN)/lint-imports
-	$(RUN) -m pytest -n 2 --dist loadfile
+
+# Tests of live nodes often wait, so there is one more worker than a small machine has cores.
+pytest:
+	$(RUN) -m pytest -n 3 --dist loadfile --no-loadscope-reorder
+
+older:
 	$(if $(ROS_DISTRO),,scripts/check-robot-environment.sh)
 
 bench: install

@@ -5,6 +5,7 @@ os.environ.update(
     ROS_DOMAIN_ID=str(20 + os.getpid() % 60),
     ROS_PYTHON_CHECK_FIELDS="1",
     OMP_NUM_THREADS="1",
+    OMP_WAIT_POLICY="PASSIVE",
     OPENBLAS_NUM_THREADS="1",
     OPENCV_FOR_THREADS_NUM="1",
 )
@@ -22,6 +23,13 @@ from helpers.scenes import DIALOGUE, record
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+SLOWEST = ["test_real_recordings", "test_nodes", "test_closed_loop", "test_naming", "test_evaluation", "test_faults"]
+
+
+def pytest_collection_modifyitems(items):
+    """Start the slowest files first, so that the workers finish together."""
+    items.sort(key=lambda item: item.path.stem not in SLOWEST)
 
 
 @pytest.fixture(scope="session", autouse=True)

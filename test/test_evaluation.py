@@ -72,10 +72,12 @@ def test_fitting_mends_a_constant_that_is_far_off(monkeypatch):
     assert "nothing to fit on" in refusal("fit")
 
 
-def test_fitting_says_when_it_finds_nothing_better(monkeypatch):
+def test_fitting_says_when_it_finds_nothing_better(monkeypatch, tmp_path):
     monkeypatch.setattr(fitting, "CONSTANTS", [fitting.Constant("identity", "sure_hold", 0.1, 10)])  # of enrolled names
     monkeypatch.setattr(fitting, "workers", ThreadPoolExecutor)
-    assert fitting.fit([], 1, 1, from_values({})).startswith("No better values were found")
+    monkeypatch.setattr(fitting, "for_each_seed", map)
+    write_scene(tmp_path, Scene(2, [Actor([(0, 2.2, 1.0, 1.5)], [(0.2, 2)])]))
+    assert fitting.fit([tmp_path], 0, 1, from_values({})).startswith("No better values were found")
 
 
 def test_fitting_refuses_a_truth_that_it_can_not_use(tmp_path):

@@ -119,6 +119,9 @@ def test_whoever_has_the_floor_is_enrolled_named_and_forgotten(tmp_path):
         assert (last.state, last.person_id) == (msg.Enrolment.DONE, feeder.speaker.person_id)
         assert ros.call(srv.ListVoices, "/mpt/list_voices").names == ["李雷"]
         assert feeder.feed(until=lambda: feeder.speaker.name == "李雷")
+        assert "That is 李雷" in ros.call(srv.Voice, "/mpt/enroll", name="other").message
+        assert ros.call(srv.Voice, "/mpt/enroll", name="other", force=True).success
+        assert ros.call(Trigger, "/mpt/cancel_enrolment").success
         assert ros.call(srv.Voice, "/mpt/forget_voice", name="李雷").success
         assert feeder.feed(until=lambda: not feeder.speaker.name)
         ros.until(lambda: not reports[-1].name)

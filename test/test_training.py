@@ -8,18 +8,27 @@ import torch
 from mpt_ros.attention.network import load_network
 from mpt_ros.settings import Settings
 from mpt_ros.settings.loading import from_values
+from mpt_ros.training.examples import Examples
+from mpt_ros.training.fit import FEWEST, Recipe, fit
 from mpt_ros.training.network import AttentionNetwork
 
 from helpers.commands import MPT, refusal, succeeds
 
 
-def test_training_lowers_the_loss_is_seeded_and_gives_weights_that_track(dialogue, dialogue_bag, tmp_path):
+def test_training_lowers_the_loss_and_gives_weights_that_track(dialogue, dialogue_bag, tmp_path):
     command = ["train", dialogue_bag, dialogue_bag, "--fresh", "--epochs", 12, "--batch", 16, "--out"]
     before, after = map(float, re.findall(r"\d\.\d+", succeeds(*command, tmp_path / "a.onnx").stdout)[:2])
-    succeeds(*command, tmp_path / "b.onnx")
     assert after < before / 3 and (tmp_path / "a.onnx.loss.png").stat().st_size > 5000
-    assert (tmp_path / "a.onnx").read_bytes() == (tmp_path / "b.onnx").read_bytes()
     assert dialogue.errors(dialogue.track({"attention.weights": tmp_path / "a.onnx"})).bearing.max() < 3
+
+
+def test_training_is_seeded(tmp_path):
+    rng = np.random.default_rng(0)
+    examples = Examples(rng.integers(256, size=(FEWEST, 7, 31, 31), dtype=np.uint8), np.full((FEWEST, 7), 0.9))
+    for name, seed in (("a", 0), ("b", 0), ("c", 1)):
+        network, _ = fit([examples], Settings(seed=seed), Recipe(epochs=1, batch=16, fresh=True))
+        network.save(tmp_path / name, Settings(), "hindsight")
+    assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes() != (tmp_path / "c").read_bytes()
 
 
 @pytest.mark.parametrize("backbone", ["small", "large"])

@@ -2,6 +2,7 @@ import csv
 import os
 import shutil
 import stat
+import subprocess
 import zipfile
 from dataclasses import replace
 from pathlib import Path
@@ -21,7 +22,8 @@ from mpt_ros.models import catalogue, runtime
 from mpt_ros.settings import VoiceSettings
 from mpt_ros.simulation.voices import enrolment_speech, scene_speech
 
-from helpers.commands import mpt, refusal, rows, succeeds
+from helpers.commands import mpt, refusal, rows, running, succeeds
+from helpers.ros import probe
 
 DATA = Path(__file__).with_name("data")
 
@@ -173,13 +175,25 @@ def test_no_output_replaces_a_voiceprint_and_a_files_mode_is_kept(dialogue_bag, 
     assert voiceprint.read_bytes() == content
 
 
-def test_without_the_embedding_it_says_so_once_and_still_names(dialogue_bag, store, tmp_path):
+@pytest.fixture
+def bare(tmp_path):
+    """The variables of a machine whose hub has refused CAM++."""
     (tmp_path / "mpt_ros").mkdir()
     (tmp_path / f"mpt_ros/{catalogue.VOICE.file}.unavailable").touch()
     for model in set(catalogue.TRACKING) - {catalogue.VOICE}:
         if path := runtime.find(model):
             (tmp_path / "mpt_ros" / model.file).symlink_to(path)
-    bare = os.environ | {"XDG_CACHE_HOME": str(tmp_path), "MPT_MODELS": ""}
+    return os.environ | {"XDG_CACHE_HOME": str(tmp_path), "MPT_MODELS": ""}
+
+
+def test_without_the_embedding_a_node_says_so_in_its_diagnostics_and_once_in_its_log(bare):
+    with running("node", "speaker_id", env=bare, stderr=subprocess.PIPE, text=True) as node, probe() as ros:
+        reports = ros.await_nodes("speaker_id")
+        ros.until(lambda: len(reports) > 1)
+    assert "CAM++ is absent" in reports[-1].status[0].message and node.stderr.read().count("CAM++") == 1
+
+
+def test_without_the_embedding_it_says_so_once_and_still_names(bare, dialogue_bag, store, tmp_path):
     result = succeeds("track", dialogue_bag, "--out", tmp_path / "t.csv", "--voices", store.folder, env=bare)
     named = {(row["name"], float(row["y"]) > 0) for row in rows(tmp_path / "t.csv") if row["name"]}
     assert result.stderr.count("CAM++") == 1 and named and named <= {("left", True), ("right", False)}

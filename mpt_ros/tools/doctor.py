@@ -48,6 +48,8 @@ class Examination:
 
     def note(self, value: Stamped, arrival: int) -> None:
         stamps = self._stamps[type(value)]
+        if not stamps:  # whatever it waited for has come
+            self._problems.pop("audio" if isinstance(value, Sound) else "camera", None)
         if stamps and value.stamp < stamps[-1]:  # as when a bag is looped
             stamps.clear()
         stamps.append(value.stamp)

@@ -4,26 +4,28 @@ from __future__ import annotations
 
 from mpt_ros.cues import SECOND, EndOfInput, Sound, Value
 from mpt_ros.nodes.hosting.part import Part
+from mpt_ros.nodes.hosting.pulse import Pulse
 
-SILENCE = SECOND // 2  # of the node's time without a block, or any time in which that has stood still
-STANDSTILL = 4  # refreshes
+SILENCE = SECOND // 2  # of the node's time without a block. Where that time stands still, the pulse tells.
 
 
 class SoundWatch(Part):
     def set_up(self) -> None:
+        self._pulse = Pulse()
         self._heard_at: int | None = None
-        self._refreshes = 0  # since then
+        self._was_late = False  # at the last refresh, when a busy node may still have had blocks to read
 
     def take(self, value: Value) -> None:
         if isinstance(value, Sound):
+            self._pulse.beat()
             self._heard_at = self.context.now()
-            self._refreshes = 0
+            self._was_late = False
 
     def refresh(self) -> None:
         if self._heard_at is None:
             return
-        self._refreshes += 1
-        is_late = self._refreshes > 1 and abs(self.context.now() - self._heard_at) > SILENCE
-        if is_late or self._refreshes > STANDSTILL:
+        if self._was_late:
             self._heard_at = None
             self.context.push(EndOfInput())
+        else:
+            self._was_late = abs(self.context.now() - self._heard_at) > SILENCE or not self._pulse.is_live
