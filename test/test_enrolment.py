@@ -131,6 +131,31 @@ def test_another_voice_is_never_stored_under_her_name(intrusion, tmp_path):
         assert robot.reports[-1].state == State.FAILED or robot.reports[-1].progress < 1
 
 
+def test_a_television_that_starts_long_after_she_was_named_is_not_stored(tmp_path, monkeypatch):
+    monkeypatch.setattr("mpt_ros.identity.stage.LATELY", SECOND)
+    scene = Scene(11, [replace(HER, turns=[(0.2, 3)]), talker(3.2, 0.48, 1.6, turns=[(4.5, 11)], voice="john")], BLIND)
+    robot = Robot(sensed(scene), tmp_path)
+    robot.registrar.name_person(robot.run(until=3).speaker.person_id, "Ana", force=True)
+    robot.run()
+    assert not contents(tmp_path) and robot.reports[-1].state == State.FAILED
+
+
+def test_correcting_a_name_that_was_given_by_mistake_leaves_its_owners_print(folder):
+    robot, before = Robot(sensed(Scene(1, [talker(2, 0, turns=())])), folder), contents(folder)
+    robot.registrar.name_person(robot.run().people[0].person_id, "right", force=False)
+    with pytest.raises(InputError, match="cancel_enrolment"):
+        robot.registrar.rename("right", "Ana")
+    with pytest.raises(InputError, match="nobody"):
+        robot.store.forget("right", "nobody")
+    assert contents(folder) == before
+
+
+def test_two_similar_real_voices_are_not_enrolled_as_one(shared, tmp_path):
+    readings = [soundfile.read(shared / f"data/voices/enrol/reader{k}.flac", 12 * RATE, dtype="float32")[0] for k in (19, 32)]
+    with pytest.raises(InputError, match="more than one voice"):
+        enrol(Store(tmp_path), "both", readings)
+
+
 def test_someone_who_is_enrolled_gets_no_second_name_and_a_name_no_second_voice(folder):
     people = [talker(1.5, 0.6, turns=[(0.2, 3)]), talker(-0.3, -1.5, turns=[(3.5, 7)], voice="cori")]
     robot, before = Robot(sensed(Scene(7, people, BLIND)), folder), contents(folder)

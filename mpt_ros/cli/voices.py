@@ -19,8 +19,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     store = existing_store(Settings(voices=VoiceSettings(str(arguments.voices))))
-    for name in arguments.forget:
-        store.forget(name)
+    if arguments.forget:
+        store.forget(*arguments.forget)
     if arguments.rename:
         store.rename(*arguments.rename)
     rows = [[as_text(voice.name), f"{voice.seconds:.1f}"] for voice in load_voices(store)]

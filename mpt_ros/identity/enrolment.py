@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
+from itertools import compress
 from operator import add
 
 import numpy as np
@@ -20,7 +21,7 @@ from mpt_ros.identity.scoring import Cohort, Sample, log_ratio
 from mpt_ros.identity.segments import segments
 from mpt_ros.identity.store import Store
 from mpt_ros.identity.voiceprint import Embedding, Voiceprint, clean_name
-from mpt_ros.identity.voices import Voices, with_segment
+from mpt_ros.identity.voices import CLUSTERING, Voices, with_segment
 from mpt_ros.models.speech import WINDOW, speech_in
 
 LEAST_SPEECH = 4.0  # s
@@ -28,6 +29,7 @@ MOST_SEGMENTS = 40  # of the recordings that are used
 RENDITIONS = 5  # of each segment: one as it is, and the rest across simulated rooms
 MOST_RENDITIONS = 50
 SECOND_VOICE = 0.15  # the share of the speech at which another voice leaves it unclear who is meant
+FEWEST_TO_SPLIT = 6  # segments, below which the halves of one voice are too short to be sure of
 SAME_PERSON = 9.0  # the log-likelihood ratio above which a voice is surely that of someone who is enrolled
 MATCH = 3.0  # and that speech needs to be added to a print, if there is enough and the neural embedding judges it
 PAPER_COMPONENTS = 16
@@ -113,12 +115,26 @@ def _main_voice(samples: list[Sample]) -> list[int]:
     for index, sample in enumerate(samples):
         voices = with_segment(voices, sample, index)
     main, *others = sorted((voice.sample for voice in voices), key=lambda sample: -sample.seconds)
-    if sum(other.seconds for other in others) > SECOND_VOICE * sum(sample.seconds for sample in samples):
+    kept = [index for index, sample in enumerate(samples) if not others or log_ratio(main, sample) > 0]
+    has_others = sum(other.seconds for other in others) > SECOND_VOICE * sum(sample.seconds for sample in samples)
+    if has_others or _splits_in_two([samples[index] for index in kept]):
         raise InputError(
             "The audio holds more than one voice. Choose one person's part with --start and --end, "
             "or give --force if it is all theirs."
         )
-    return [index for index, sample in enumerate(samples) if not others or log_ratio(main, sample) > 0]
+    return kept
+
+
+def _splits_in_two(samples: list[Sample]) -> bool:
+    """Two similar voices may pass for one segment by segment. Pooled on each side of their main axis, they don't."""
+    if len(samples) < FEWEST_TO_SPLIT or NEURAL not in samples[0].vectors:
+        return False
+    vectors = np.array([sample.projected[NEURAL] for sample in samples])
+    sides = np.linalg.svd(vectors - vectors.mean(axis=0), full_matrices=False)[0][:, 0] > 0
+    if min(sides.mean(), 1 - sides.mean()) <= SECOND_VOICE:
+        return False
+    first, second = (reduce(add, compress(samples, side)) for side in (sides, ~sides))
+    return log_ratio(first, second) < CLUSTERING.same_above
 
 
 def _merged(old: Embedding | None, new: Embedding) -> Embedding:

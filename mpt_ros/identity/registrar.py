@@ -19,10 +19,11 @@ from mpt_ros.identity.voiceprint import Voiceprint, clean_name, spelling
 from mpt_ros.identity.voices import CLUSTERING
 
 PATIENCE = 30 * SECOND  # without more speech, after which an enrolment of whoever has the floor gives up
-SECOND_VOICE = 0.4  # s of another voice on the track, which leave it unclear whose is meant
+SECOND_VOICE_TIME = 0.4  # s of another voice on the track, which leave it unclear whose is meant
 IMPROVEMENT = 1.5  # times as much speech as a print has from this conversation, at which it is stored again
 ENOUGH = 60.0  # s of it
 FORCE = "force: true"
+SECOND_VOICE = "A second voice came from where the person is. Try again after 30 s of theirs alone."
 
 
 class State(IntEnum):
@@ -49,6 +50,7 @@ class _Enrolment:
     wanted: float  # s of it, at which the print is next stored
     heard: float
     heard_at: int  # the stamp at which that last grew
+    voice: Sample | None  # theirs so far, which all later speech must match
     saving: Future[Voiceprint] | None = None
     before: Voiceprint | None = None  # what the name had before this enrolment
     stored: Voiceprint | None = None  # and has now, by it
@@ -103,8 +105,13 @@ class Registrar:
         enrolment = self._idle_enrolment(name)
         if self._is_stored(new_name) or self._idle_enrolment(new_name):
             raise InputError(f"{new_name} is enrolled already. Choose another name, or forget that voice first.")
-        if enrolment is None or self._is_stored(name):
+        if enrolment is None or enrolment.stored:
             self._store.rename(name, new_name)
+        elif self._is_stored(name):
+            raise InputError(
+                f"{enrolment.capture.name} is a stored voice, and has also just been given to someone. "
+                "Call mpt/cancel_enrolment to take it back from them, and name them again."
+            )
         if enrolment is not None:
             enrolment.capture.name = new_name
         self._stage().reload()
@@ -134,6 +141,7 @@ class Registrar:
         stage = self._stage()
         for other in self._enrolments:
             if other.capture.is_named and other.capture.name == name and other.capture.is_on(person.id):
+                other.force |= force
                 return  # that one goes on, and their speech must not count twice
         clashes = [each for each in self._enrolments if each.capture.name == name or each.capture.is_on(person.id)]
         for other in clashes:
@@ -146,7 +154,7 @@ class Registrar:
             self._end(other, State.DONE)
         heard = own.seconds if own else 0.0
         begun_with, wanted = (0.0, LEAST_SPEECH) if more_seconds is None else (heard, heard + more_seconds)
-        self._enrolments.append(_Enrolment(capture, force, begun_with, wanted, heard, self._people().stamp))
+        self._enrolments.append(_Enrolment(capture, force, begun_with, wanted, heard, self._people().stamp, own))
         stage.begin(capture)
 
     def _check_claim(self, name: str, person: Person, voice: Sample | None) -> None:
@@ -180,7 +188,10 @@ class Registrar:
         if enrolment.stored and capture.name not in (voice.name for voice in stage.prints):
             raise InputError(f"{capture.name} has been renamed or forgotten meanwhile.")
         own = self._own_voice(capture)
+        if own is not None and enrolment.voice is not None and log_ratio(enrolment.voice, own) < 0:
+            raise InputError(SECOND_VOICE)
         if own is not None and own.seconds > enrolment.heard:
+            enrolment.voice = own
             enrolment.heard = own.seconds
             enrolment.heard_at = people.stamp
         if own is not None and own.seconds >= enrolment.wanted:
@@ -195,8 +206,8 @@ class Registrar:
         voices = self._stage().voices_on(capture.person.id) if capture.lost_at is None else []
         if not voices:
             return None
-        if any(other.seconds >= SECOND_VOICE for other in voices[1:]):
-            raise InputError("A second voice came from where the person is. Try again after 30 s of theirs alone.")
+        if any(other.seconds >= SECOND_VOICE_TIME for other in voices[1:]):
+            raise InputError(SECOND_VOICE)
         earlier = self._stage().earlier_voice(capture.person.person_id)
         if earlier is not None and log_ratio(earlier, voices[0]) > CLUSTERING.same_above:
             return earlier + voices[0]

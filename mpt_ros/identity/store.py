@@ -82,10 +82,10 @@ class Store:
                 write(draft, new)
             return new
 
-    def forget(self, name: str) -> None:
-        """Delete a name's voiceprint, even a damaged one, and any copy of it in the folder."""
+    def forget(self, *names: str) -> None:
+        """Delete the voiceprints of all those names or of none, even damaged ones, and any copies in the folder."""
         with self._locked():
-            for path in self._files_of(spelling(name)):
+            for path in {path for name in names for path in self._files_of(spelling(name))}:
                 path.unlink()
 
     def rename(self, name: str, new_name: str) -> None:
@@ -148,5 +148,5 @@ def read(path: Path) -> Voiceprint:
         raise
     except PermissionError as error:
         raise InputError(f"{path} belongs to another user. Run as that user, or change its owner.") from error
-    except (OSError, EOFError, KeyError, TypeError, ValueError, NotImplementedError, zipfile.BadZipFile) as error:
+    except (OSError, EOFError, KeyError, TypeError, ValueError, RuntimeError, zipfile.BadZipFile) as error:
         raise InputError(f"{path} is damaged. Restore it from a backup, or delete it and enrol again.") from error
