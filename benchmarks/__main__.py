@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 import soundfile
 
-from benchmarks import maps, scaling, speech, voices
+from benchmarks import maps, scaling, sight, speech, voices
 from benchmarks.timing import cost, stage_costs
 from mpt_ros.attention.network import load_network
 from mpt_ros.cues import RESPONSE_SIDE, Picture
@@ -61,6 +61,7 @@ def main() -> None:
     show(["CPU s a second, by", "", "", "", ""], scaling.rows())
     show(["Microphones", "Two talkers, CPU s a second", "Echo cancellation", "Both"], speech.rows())
     show(["Voices", "speaker_id while one talks, CPU s a second"], voices.rows())
+    show(["Two people, CPU s a second", "Without lips and bodies", "With", "Added"], sight.rows())
     show(["Bag", "CPU s", "Peak MB"], scaling.length_rows())
     if not (SHARED / "bench").is_dir():
         print(f"The benchmark's recordings are not in {SHARED}, so the rest is left out.")

@@ -28,9 +28,8 @@ def extras(context: LaunchContext) -> list[Node]:
             Node(package="robot_state_publisher", executable="robot_state_publisher", parameters=parameters, **shared)
         )
     if given["rviz"].lower() == "true":
-        frame = settings.fixed_frame or (
-            settings.array.parent if settings.array.preset else f"{settings.frame_prefix}odom"
-        )
+        has_no_tf = settings.array.is_described or (settings.camera.device and not given["urdf"])
+        frame = settings.fixed_frame or (settings.array.parent if has_no_tf else f"{settings.frame_prefix}odom")
         arguments = ["-d", str(HERE.parent / "rviz/mpt.rviz"), "-f", frame]
         nodes.append(Node(package="rviz2", executable="rviz2", arguments=arguments, parameters=[clock], **shared))
     return nodes

@@ -28,6 +28,7 @@ WINDOW_HEADS = 10 / 3  # the side of a tracklet's search window, in heads
 RESPONSE_SIDE = 31  # samples across that window
 EQUAL_WEIGHT = 0.5  # the attention weight that leaves a likelihood as it is
 SMALLEST_BOX = 8  # px
+ORIENTATION_ERROR = 0.2  # rad, the standard deviation that is published for each of a head's angles
 NO_MAPS = np.zeros((0, 0, 0), np.float32)
 
 Box = tuple[float, float, float, float]  # left, top, width and height, in the pixels of the driver's image
@@ -76,6 +77,7 @@ class Picture(Stamped):
     view: View
     source_size: tuple[int, int]  # width and height of the image as the driver sent it
     depth: Array | None = None  # metres along the optical axis, over the same view at any size; 0 is unknown
+    bodies: tuple[Array, ...] | None = None  # from the robot's own detector, if it has answered: each box's two corners
 
     @property
     def format(self) -> object:
@@ -123,6 +125,7 @@ class AcousticCues(Stamped):
     peaks: tuple[Peak, ...]  # the block's main source, and then each that the earlier ones don't explain
     maps: Array  # (m2, rows, columns) over the image, within 0 to 1; empty with no camera
     is_muted: bool = False  # the robot has said that it speaks, and hears nobody
+    level: float = 0.0  # the natural log of the block's RMS
 
     @property
     def format(self) -> object:
@@ -144,6 +147,11 @@ class Tracklet:
     given: bool = False  # started from a FirstBox
     depth: float = 0.0  # of the face, where a depth image gave it
     clothes: Array | None = None  # the chest's red, green and blue over the face's brightness, where both show
+    has_body: bool = False  # it shows no face, but a body has lately been found under it
+    is_picture: bool = False  # it has neither moved nor blinked, as on a poster
+    opening: float | None = None  # of the lips, in face heights, if they were read in this image
+    orientation: Array | None = None  # the head's rotation in the fixed frame, with x out of the face and z up
+    facing: float | None = None  # the probability that it faces the camera
 
 
 @dataclass(frozen=True, eq=False)
@@ -193,6 +201,9 @@ class Person:
     box: Box | None = None  # of the face, while it is seen
     name_probability: float = 0.0  # that the name is right
     other_voice: bool = False  # the voice that last came from their direction was someone else's
+    still_lips: bool = False  # and that is known because their lips don't move with it
+    orientation: Array | None = None  # the head's rotation in the fixed frame, with x out of the face and z up
+    facing: float | None = None  # the probability that they face the robot's camera
     is_ignored: bool = False  # by the user, so that they take no floor and give no utterances
     particles: Array = field(default_factory=lambda: np.zeros((0, 3)))  # a few of them, for display
 
@@ -233,6 +244,7 @@ class Utterance(Value):
     frame: str
     person: Person  # as they were at its end
     samples: Array  # mono at RATE, float32, between -1 and 1
+    facing: float | None = None  # the mean probability that they faced the robot, while that was known
 
 
 class EndOfInput(Value):

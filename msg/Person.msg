@@ -15,3 +15,7 @@ float32[4] box                   # the face's left, top, width and height in the
 bool ignored                     # by mpt/ignore
 float32 name_probability         # that the name is right; 0 with no name
 bool other_voice                 # the voice that last came from their direction was someone else's
+bool still_lips                  # and that is known because their lips don't move with it
+bool has_orientation             # false while their face isn't seen well enough
+geometry_msgs/Quaternion orientation # the head's, in the header's frame, with x out of the face and z up
+float32 facing                   # the probability that they face the robot's camera; -1 if unknown

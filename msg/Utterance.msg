@@ -7,3 +7,4 @@ uint32 person_id
 string name                      # an enrolled name, or empty
 geometry_msgs/Point position     # of the mouth at the end, in the header's frame
 float32[] samples                # 16 kHz mono, between -1 and 1, with the other talkers and the noise suppressed
+float32 facing                   # the mean probability that they faced the robot meanwhile; -1 if unknown

@@ -21,6 +21,7 @@ from mpt_ros.io.definitions import typestore
 from mpt_ros.io.messages import to_cdr
 from mpt_ros.io.stamps import stamp_of
 from mpt_ros.nodes.transport import qos
+from mpt_ros.nodes.transport.fields import rotation_of
 from mpt_ros.simulation.scene import Robot, Scene
 from mpt_ros.tools.track import track
 
@@ -34,7 +35,7 @@ from helpers.scenes import AUDIO, BLIND, CAMERA_INFO, IMAGE, record, seconds, ta
 COMPOSED = ("run", "composed:=true", "use_sim_time:=true")
 
 
-def test_ros4hri_voices_and_matches_are_published(dialogue, voices):
+def test_ros4hri_voices_faces_and_matches_are_published(dialogue, voices):
     environment = environment_with("hri_msgs")
     with peer("hri", environment) as said, running(*COMPOSED, f"voices:={voices}", env=environment), probe() as ros:
         links = ros.collect(TFMessage, "/tf")
@@ -45,8 +46,18 @@ def test_ros4hri_voices_and_matches_are_published(dialogue, voices):
     assert {tuple(fact["match"]) for fact in said if "match" in fact} == {
         ("track1", 4, "p360f8403", 1),
         ("track2", 4, "p27042f4e", 1),
+        ("head1", 2, "p360f8403", 1),
+        ("head2", 2, "p27042f4e", 1),
+        ("head1", 2, "track1", 4),
+        ("head2", 2, "track2", 4),
     }
-    assert "voice_track2" in {link.child_frame_id for each in links for link in each.transforms}
+    assert [fact["faces"] for fact in said if "faces" in fact][-1] == ["head1", "head2"]
+    xmin, ymin, xmax, ymax = [fact["roi"] for fact in said if "roi" in fact][-1]
+    u, v = dialogue.truths[-2].pixel / Robot().camera.size
+    assert xmin < u < xmax < xmin + 0.1 and ymin < v < ymax < ymin + 0.15
+    turns = {link.child_frame_id: rotation_of(link.transform.rotation) for each in links for link in each.transforms}
+    assert "voice_track2" in turns and turns["face_head1"][0, 0] < -0.8
+    assert turns["gaze_head1"][:, 2] == pytest.approx(turns["face_head1"][:, 0])
 
 
 def test_the_example_starts_a_nav2_goal_and_cancels_it_when_the_person_is_lost():

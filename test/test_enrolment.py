@@ -151,7 +151,9 @@ def test_correcting_a_name_that_was_given_by_mistake_leaves_its_owners_print(fol
 
 
 def test_two_similar_real_voices_are_not_enrolled_as_one(shared, tmp_path):
-    readings = [soundfile.read(shared / f"data/voices/enrol/reader{k}.flac", 12 * RATE, dtype="float32")[0] for k in (19, 32)]
+    readings = [
+        soundfile.read(shared / f"data/voices/enrol/reader{k}.flac", 12 * RATE, dtype="float32")[0] for k in (19, 32)
+    ]
     with pytest.raises(InputError, match="more than one voice"):
         enrol(Store(tmp_path), "both", readings)
 

@@ -15,12 +15,13 @@ from visualization_msgs.msg import MarkerArray
 
 from mpt_ros import msg, srv
 from mpt_ros.cues import SECOND
+from mpt_ros.geometry.pose import angle_between
 from mpt_ros.io.stamps import stamp_of
 from mpt_ros.nodes.hosting import lifetime
 from mpt_ros.nodes.hosting.host import Host
 from mpt_ros.nodes.parts.by_stage import parts_of
 from mpt_ros.nodes.transport import qos
-from mpt_ros.nodes.transport.fields import time_of
+from mpt_ros.nodes.transport.fields import rotation_of, time_of, vector_of
 from mpt_ros.pipeline.stages import STAGES, select
 from mpt_ros.settings.loading import from_values
 from mpt_ros.simulation.scene import Actor, Robot, Scene
@@ -48,6 +49,9 @@ def test_live_poses_agree_with_mpt_track(dialogue, dialogue_bag, voices, compose
     apart = [np.linalg.norm([p.x, p.y, p.z] - offline[stamp].position) for stamp, p in live.items() if stamp in offline]
     assert len(apart) > 0.9 * len(offline) and np.median(apart) < 0.05
     assert poses[-1].header.frame_id == "odom" and np.linalg.eigvalsh(poses[-1].pose.covariance.reshape(6, 6)).min() > 0
+    towards_robot = -vector_of(poses[-1].pose.pose.position)[:2]
+    assert angle_between(rotation_of(poses[-1].pose.pose.orientation)[:2, 0], towards_robot) < 0.4
+    assert poses[-1].pose.covariance[-1] < 0.1 and all(person.facing > 0.5 for person in people[-1].people)
     assert any(link.child_frame_id == "speaker" for each in links for link in each.transforms)
     assert {(person.name, person.has_floor) for person in people[-1].people} == {("left", False), ("right", True)}
     assert names[-1].data == offline[max(offline)].name == "right"

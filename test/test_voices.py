@@ -75,7 +75,7 @@ def test_silence_noise_and_too_little_speech_are_refused_and_nothing_is_stored(t
         with pytest.raises(InputError, match="too little"):
             enrol(Store(tmp_path / "voices"), "anyone", [samples])
     (tmp_path / "notes.wav").write_text("no sound")
-    assert "Give an audio or video file" in refusal(
+    assert "not a readable bag, video or audio file" in refusal(
         "enroll", "anyone", tmp_path / "notes.wav", "--voices", tmp_path / "voices"
     )
     assert not (tmp_path / "voices").exists()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -16,6 +17,7 @@ from mpt_ros.settings import Settings
 
 LOCATED_ABOVE = 0.05  # the probability of speech at which a block is searched for sources
 IDLE_BELOW = 0.1  # and below which it is certainly none
+QUIETEST = 1e-5  # of full scale, which is added to a block's RMS
 ECHO_BLOCKS = 5  # without speech, after which its echoes have died
 
 
@@ -32,13 +34,22 @@ class Stgcf:
             yield self._hear(value)
 
     def _hear(self, sound: Sound) -> AcousticCues:
+        is_usable = int(sound.alive.sum()) >= min(2, len(sound.alive))
+        mono = sound.samples[sound.alive.argmax()] if is_usable else np.zeros_like(sound.samples[0])
+        speech = self._detector.hear(mono)  # of silence too, so that it has forgotten by the time the sound is back
+        speech = speech if is_usable else 0.0
+        peaks, maps = self._locate(sound, speech, is_usable) if sound.array.is_directional else ([], NO_MAPS)
+        level = math.log(float(mono.std()) + QUIETEST)
+        return AcousticCues(
+            sound.stamp, sound.frame, speech, sound.array, sound.pose, tuple(peaks), maps, sound.is_muted, level
+        )
+
+    def _locate(self, sound: Sound, speech: float, is_usable: bool) -> tuple[list[Peak], Array]:
         if self._front_end is None:
             analyser = Analyser(sound.array, self._settings.stgcf)
             self._front_end = analyser, PeakFinder(sound.array, analyser.frequencies, self._settings)
         analyser, finder = self._front_end
 
-        is_usable = int(sound.alive.sum()) >= 2
-        speech = self._detect_speech(sound, is_usable)
         self._idle_blocks = self._idle_blocks + 1 if speech < IDLE_BELOW else 0
         is_idle = is_usable and self._idle_blocks > ECHO_BLOCKS
         spectra = analyser.analyse(sound.samples, sound.alive, is_idle, sound.echo)
@@ -46,16 +57,7 @@ class Stgcf:
         peaks: list[Peak] = []
         if speech >= LOCATED_ABOVE:
             tables, peaks = finder.find(spectra, sound)
-        maps = self._update_maps(sound, tables, speech)
-        return AcousticCues(
-            sound.stamp, sound.frame, speech, sound.array, sound.pose, tuple(peaks), maps, sound.is_muted
-        )
-
-    def _detect_speech(self, sound: Sound, is_usable: bool) -> float:
-        if is_usable:
-            return self._detector.hear(sound.samples[sound.alive.argmax()])
-        self._detector.hear(np.zeros_like(sound.samples[0]))  # so that it has forgotten by the time the sound is back
-        return 0.0
+        return peaks, self._update_maps(sound, tables, speech)
 
     def _update_maps(self, sound: Sound, tables: Array | None, speech: float) -> Array:
         if sound.view is None:

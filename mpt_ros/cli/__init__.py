@@ -14,7 +14,8 @@ from collections.abc import Sequence
 from mpt_ros.errors import REFUSED, InputError
 
 COMMANDS = {
-    "track": "Track a recording, and write tracks.csv.",
+    "track": "Track a bag, a video or an audio file, and write tracks.csv.",
+    "live": "Track this computer's camera and microphone, in a window.",
     "run": "Start the nodes without ros2 launch.",
     "play": "Publish a bag's sensors and TF, with /clock.",
     "enroll": "Store a voiceprint, or add to one.",
@@ -31,6 +32,7 @@ COMMANDS = {
     "import": "Turn a sequence of a corpus into a scene for `mpt evaluate`.",
     "models": "Download and convert the pretrained models.",
     "microphone": "Publish a sound card. Launch files use this.",
+    "camera": "Publish a webcam. Launch files use this.",
     "node": "Run stages in one ROS node. Launch files use this.",
 }
 ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from mpt_ros.cli.options import add_recordings, note_embedding, settings_of
+from mpt_ros.cli.options import add_recordings, note_absences, settings_of
 from mpt_ros.identity.enrolment import enrol
 from mpt_ros.identity.store import Store
 from mpt_ros.io.audio_files import read_voice
@@ -22,4 +22,4 @@ def run(arguments: Namespace) -> None:
     recordings = [read_voice(path, settings, arguments.start, arguments.end) for path in arguments.audio]
     voice = enrol(Store(arguments.voices), arguments.name, recordings, arguments.force)
     print(f"The voiceprint of {voice.name} now rests on {voice.seconds:.0f} s of speech.")
-    note_embedding()
+    note_absences(catalogue.VOICE)

@@ -5,7 +5,7 @@ import logging
 import sys
 from argparse import ArgumentParser, Namespace
 
-from mpt_ros.cli.options import add_recordings, existing_store, load_voices, note_embedding, settings_of
+from mpt_ros.cli.options import add_recordings, existing_store, load_voices, note_absences, settings_of
 from mpt_ros.errors import REFUSED, InputError
 from mpt_ros.identity.gallery import Gallery
 from mpt_ros.io.audio_files import read_voice
@@ -35,5 +35,5 @@ def run(arguments: Namespace) -> int:
             status = REFUSED
         else:
             rows.writerow([*map(as_text, (str(path), verdict.name, verdict.nearest)), f"{verdict.score:.2f}"])
-    note_embedding()
+    note_absences(catalogue.VOICE)
     return status

@@ -11,7 +11,8 @@ from pathlib import Path
 from mpt_ros.errors import InputError
 from mpt_ros.identity.store import SUFFIX, Store
 from mpt_ros.identity.voiceprint import Voiceprint
-from mpt_ros.models.voice import WITHOUT_EMBEDDING, has_embedding
+from mpt_ros.models.absence import absences
+from mpt_ros.models.catalogue import Model
 from mpt_ros.settings import Settings
 from mpt_ros.settings.loading import load
 
@@ -76,10 +77,10 @@ def add_recordings(parser: ArgumentParser) -> None:
     add_settings(parser)
 
 
-def note_embedding() -> None:
-    """Say if the voice embedding was done without. Call it last, so that a refusal stays one line."""
-    if not has_embedding():
-        print(WITHOUT_EMBEDDING, file=sys.stderr)
+def note_absences(*models: Model) -> None:
+    """Say which of those models were done without. Call it last, so that a refusal stays one line."""
+    for notice in absences(models):
+        print(notice, file=sys.stderr)
 
 
 def load_voices(store: Store) -> list[Voiceprint]:

@@ -9,9 +9,10 @@ import cv2
 import numpy as np
 
 from mpt_ros.cues import SECOND, AcousticCues, Fusion, People, Picture, VisualCues
+from mpt_ros.drawing.labels import Labels
 from mpt_ros.drawing.maps import heat_image
-from mpt_ros.drawing.plan_view import plan_view
-from mpt_ros.drawing.style import GREY, PANEL, WHITE, Trails, colour_of, label_of, pixel, write
+from mpt_ros.drawing.plan_view import PlanView
+from mpt_ros.drawing.style import GREY, PANEL, WHITE, colour_of, label_of, pixel
 from mpt_ros.geometry.pose import Array
 
 MAIN = (640, 480)  # px, of the camera's picture
@@ -20,6 +21,9 @@ SIDE = 360  # px, of the view from above
 SIZE = (MAIN[0] + 3 * MAP[0], MAIN[1])
 CAPTIONS = {AcousticCues: "stGCF", VisualCues: "Siamese", Fusion: "fusion"}
 STALE = SECOND // 2
+HALF_HEAD = np.array([0.5, 0.65])  # face heights, across and down
+MOUTH_TO_CROWN = 0.22  # m
+ROSTER = 9  # people who are listed
 
 
 class Overlay:
@@ -27,7 +31,7 @@ class Overlay:
 
     def __init__(self) -> None:
         self._recent: dict[type, deque[Any]] = {kind: deque(maxlen=12) for kind in (Picture, *CAPTIONS)}
-        self._trails = Trails()
+        self._plan = PlanView(SIDE)
 
     def take(self, value: Any) -> Array | None:
         if type(value) in self._recent and not (isinstance(value, Fusion) and not len(value.maps)):
@@ -38,7 +42,6 @@ class Overlay:
         return next((value for value in reversed(self._recent[kind]) if 0 <= stamp - value.stamp < STALE), None)
 
     def _draw(self, people: People) -> Array:
-        self._trails.add(people)
         picture, sound = self._at(Picture, people.stamp), self._at(AcousticCues, people.stamp)
         canvas = np.full((SIZE[1], SIZE[0], 3), PANEL, np.uint8)
         if picture is not None:
@@ -49,12 +52,10 @@ class Overlay:
             value, left = self._at(kind, people.stamp), MAIN[0] + index * MAP[0]
             if value is not None and (heat := heat_image(value, (MAP[0] - 2, MAP[1]))) is not None:
                 canvas[: MAP[1], left + 2 : left + MAP[0]] = heat
-            write(canvas, caption, (left + 6, 16))
+            Labels(canvas).write(caption, (left + 6, 16))
         centre = sound.pose.position if sound else picture.view.pose.position if picture else np.zeros(3)
-        canvas[MAP[1] :, MAIN[0] : MAIN[0] + SIDE] = plan_view(
-            SIDE, people, self._trails, centre, picture and picture.view
-        )
-        _roster(canvas, people)
+        canvas[MAP[1] :, MAIN[0] : MAIN[0] + SIDE] = self._plan.draw(people, centre, picture and picture.view)
+        _roster(canvas[MAP[1] :, MAIN[0] + SIDE :], people)
         return canvas
 
 
@@ -62,34 +63,41 @@ def _scene(picture: Picture, people: People, sight: VisualCues | None, fusion: F
     camera = picture.view.camera
     scale = float((np.array(MAIN) / camera.size).min())
     image = cv2.resize(picture.image, pixel(camera.size * scale))
-    attention = {weights.tracklet: weights for weights in fusion.attention} if fusion else {}
-    for tracklet in sight.tracklets if sight else ():
-        half = tracklet.size * np.array([0.5, 0.65])
-        (left, top), (right, bottom) = (
-            pixel((tracklet.centre - half) * scale),
-            pixel((tracklet.centre + half) * scale),
-        )
-        cv2.rectangle(image, (left, top), (right, bottom), WHITE if tracklet.face else GREY, 1)
-        if weights := attention.get(tracklet.id):
-            caption = f"eye {weights.visual.mean():.2f} ear {weights.acoustic.mean():.2f}"
-            write(image, caption, ((left + right) // 2 - 60, bottom + 18), WHITE, PANEL)
+    tracklets = sight.tracklets if sight else ()
+    for tracklet in tracklets:
+        corners = (pixel((tracklet.centre + side * tracklet.size * HALF_HEAD) * scale) for side in (-1, 1))
+        cv2.rectangle(image, *corners, WHITE if tracklet.face and not tracklet.is_picture else GREY, 1)
+
+    labels = Labels(image)
     for person in people.people:
         mouth = picture.view.project(person.position[None])[0]
         if camera.contains(mouth):
-            colour, (x, y) = colour_of(person), pixel(mouth * scale)
-            head = round(0.22 * camera.fy * scale / max(picture.view.pose.to_child(person.position)[2], 0.3))
-            cv2.circle(image, (x, y), 4, colour, -1, cv2.LINE_AA)
+            colour = colour_of(person)
+            x, y = pixel(mouth * scale)
+            head = round(MOUTH_TO_CROWN * camera.fy * scale / max(picture.view.pose.to_child(person.position)[2], 0.3))
+            cv2.circle(image, (x, y), 3, colour, -1, cv2.LINE_AA)
             if person.has_floor:
                 cv2.circle(image, (x, y), round(8 + 6 * person.speaking), colour, 2, cv2.LINE_AA)
-            write(image, label_of(person), (x - 12, y - head - 6), PANEL, colour)
+            is_facing = person.facing is not None and person.facing >= 0.5
+            labels.write(label_of(person) + (", facing" if is_facing else ""), (x - 12, y - head - 6), PANEL, colour)
+
+    attention = {weights.tracklet: weights for weights in fusion.attention} if fusion else {}
+    for tracklet in tracklets:
+        x, y = pixel((tracklet.centre + tracklet.size * HALF_HEAD * (0, 1)) * scale)
+        if tracklet.is_picture:
+            labels.write("picture", (x - 24, y + 18), WHITE, PANEL)
+        elif weights := attention.get(tracklet.id):
+            caption = f"eye {weights.visual.mean():.2f} ear {weights.acoustic.mean():.2f}"
+            labels.write(caption, (x - 60, y + 18), WHITE, PANEL)
     return image
 
 
-def _roster(canvas: Array, people: People) -> None:
-    left = MAIN[0] + SIDE + 8
-    write(canvas, "speaking", (left, MAP[1] + 16))
-    for row, person in enumerate(people.people[:9]):
-        top, colour = MAP[1] + 42 + 36 * row, colour_of(person)
-        write(canvas, "> " * person.has_floor + label_of(person)[:12], (left, top), colour)
-        cv2.rectangle(canvas, (left, top + 6), (left + 100, top + 12), GREY, -1)
-        cv2.rectangle(canvas, (left, top + 6), (left + round(100 * person.speaking), top + 12), colour, -1)
+def _roster(image: Array, people: People) -> None:
+    labels = Labels(image)
+    labels.write("speaking", (8, 16))
+    for row, person in enumerate(people.people[:ROSTER]):
+        top = 42 + 36 * row
+        colour = colour_of(person)
+        labels.write(("> " if person.has_floor else "") + label_of(person)[:12], (8, top), colour)
+        cv2.rectangle(image, (8, top + 6), (108, top + 12), GREY, -1)
+        cv2.rectangle(image, (8, top + 6), (8 + round(100 * person.speaking), top + 12), colour, -1)

@@ -2,44 +2,67 @@
 
 from __future__ import annotations
 
+import math
+
 import cv2
 import numpy as np
 
 from mpt_ros.cues import People
-from mpt_ros.drawing.style import GREY, PANEL, WHITE, Trails, colour_of, label_of, pixel, write
+from mpt_ros.drawing.labels import Labels
+from mpt_ros.drawing.style import GREY, PANEL, WHITE, Trails, colour_of, label_of, pixel
 from mpt_ros.geometry.camera import View
 from mpt_ros.geometry.pose import Array
 
-REACH = 4.5  # m from the sensors to the picture's edge
+LEAST_REACH = 2.0  # m from the sensors to the picture's edge
+ROOM_TO_SPARE = 1.3  # times the farthest person's distance, which the reach is at least
+SHRINKAGE = 0.995  # of the reach at each step, so that the scale doesn't flicker
+MOST_RINGS = 8
+RING = (52, 48, 45)
 REGION_95 = 2.448  # standard deviations, in two dimensions
+NOSE = 16  # px, the line that shows which way a head is turned
+TO_IMAGE = -np.array([[0, 1], [1, 0]])
 
 
-def plan_view(side: int, people: People, trails: Trails, centre: Array, view: View | None) -> Array:
-    image = np.full((side, side, 3), PANEL, np.uint8)
-    scale = side / 2 / REACH
-    to_image = -scale * np.array([[0, 1], [1, 0]])
+class PlanView:
+    """Its scale fits everyone."""
 
-    def place(point: Array) -> tuple[int, int]:
-        return pixel(side / 2 + to_image @ (point - centre)[:2])
+    def __init__(self, side: int) -> None:
+        self._side = side
+        self._reach = LEAST_REACH
+        self._trails = Trails()
 
-    for metres in range(1, int(REACH) + 1):
-        cv2.circle(image, place(centre), round(metres * scale), (52, 48, 45), 1, cv2.LINE_AA)
-    if view is not None:
-        edges = np.array([[0, view.camera.cy], [view.camera.width, view.camera.cy]])
-        for ray in view.directions(edges):
-            cv2.line(
-                image, place(view.pose.position), place(view.pose.position + 2 * REACH * ray), GREY, 1, cv2.LINE_AA
-            )
-    cv2.circle(image, place(centre), 4, WHITE, -1, cv2.LINE_AA)
-    for person in people.people:
-        colour, at = colour_of(person), place(person.position)
-        cv2.polylines(
-            image, [np.array([place(point) for point in trails.of(person)], np.int32)], False, colour, 1, cv2.LINE_AA
-        )
-        variances, axes = np.linalg.eigh(to_image @ person.covariance[:2, :2] @ to_image.T)
-        angle = float(np.degrees(np.arctan2(axes[1, 0], axes[0, 0])))
-        cv2.ellipse(image, at, pixel(REGION_95 * np.sqrt(variances)), angle, 0, 360, colour, 1, cv2.LINE_AA)
-        cv2.circle(image, at, 6 if person.has_floor else 3, colour, -1, cv2.LINE_AA)
-        write(image, label_of(person), (at[0] + 9, at[1] - 6), colour)
-    write(image, "from above, 1 m rings", (6, 16))
-    return image
+    def draw(self, people: People, centre: Array, view: View | None) -> Array:
+        self._trails.add(people)
+        farthest = max((np.abs(person.position - centre)[:2].max() for person in people.people), default=0.0)
+        self._reach = max(LEAST_REACH, SHRINKAGE * self._reach, ROOM_TO_SPARE * farthest)
+        scale = self._side / 2 / self._reach
+
+        def place(point: Array) -> tuple[int, int]:
+            return pixel(self._side / 2 + scale * TO_IMAGE @ (point - centre)[:2])
+
+        image = np.full((self._side, self._side, 3), PANEL, np.uint8)
+        spacing = math.ceil(self._reach / MOST_RINGS)
+        for metres in range(spacing, int(self._reach) + 1, spacing):
+            cv2.circle(image, place(centre), round(metres * scale), RING, 1, cv2.LINE_AA)
+        if view is not None:
+            eye = view.pose.position
+            for ray in view.directions(np.array([[0, view.camera.cy], [view.camera.width, view.camera.cy]])):
+                cv2.line(image, place(eye), place(eye + 2 * self._reach * ray), GREY, 1, cv2.LINE_AA)
+        cv2.circle(image, place(centre), 4, WHITE, -1, cv2.LINE_AA)
+
+        for person in people.people:
+            colour = colour_of(person)
+            at = place(person.position)
+            trail = np.array([place(point) for point in self._trails.of(person)], np.int32)
+            cv2.polylines(image, [trail], False, colour, 1, cv2.LINE_AA)
+            variances, axes = np.linalg.eigh(scale**2 * TO_IMAGE @ person.covariance[:2, :2] @ TO_IMAGE.T)
+            angle = math.degrees(math.atan2(axes[1, 0], axes[0, 0]))
+            cv2.ellipse(image, at, pixel(REGION_95 * np.sqrt(variances)), angle, 0, 360, colour, 1, cv2.LINE_AA)
+            cv2.circle(image, at, 6 if person.has_floor else 3, colour, -1, cv2.LINE_AA)
+            if person.orientation is not None:
+                cv2.line(image, at, pixel(at + NOSE * TO_IMAGE @ person.orientation[:2, 0]), WHITE, 2, cv2.LINE_AA)
+        labels = Labels(image)
+        labels.write(f"from above, {spacing} m rings", (6, 16))
+        for person in people.people:
+            labels.write(label_of(person), pixel(np.add(place(person.position), (9, -6))), colour_of(person))
+        return image

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import deque
 
-import cv2
 import numpy as np
 
 from mpt_ros.cues import SECOND, People, Person
@@ -30,15 +29,6 @@ def label_of(person: Person) -> str:
 def pixel(point: Array) -> tuple[int, int]:
     x, y = np.clip(np.round(point), -1e5, 1e5).astype(int).tolist()
     return x, y
-
-
-def write(image: Array, text: str, at: tuple[int, int], colour: Colour = WHITE, ground: Colour | None = None) -> None:
-    font, scale = cv2.FONT_HERSHEY_SIMPLEX, 0.45
-    (width, height), _ = cv2.getTextSize(text, font, scale, 1)
-    x, y = max(2, min(at[0], image.shape[1] - width - 2)), max(height + 3, at[1])
-    if ground is not None:
-        cv2.rectangle(image, (x - 3, y - height - 3), (x + width + 3, y + 5), ground, -1)
-    cv2.putText(image, text, (x, y), font, scale, colour, 1, cv2.LINE_AA)
 
 
 class Trails:

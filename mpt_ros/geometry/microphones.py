@@ -32,12 +32,13 @@ class MicrophoneArray:
         self.first, self.second = np.triu_indices(len(channels), 1)
         self.spacings = lengths(positions[self.first] - positions[self.second])
         self._check()
-        self.aperture = float(self.spacings.max())
+        self.is_directional = len(channels) > 1
+        self.aperture = float(self.spacings.max(initial=0.0))
         self.is_compact = self.aperture < COMPACT
-        self.lag_step = min(COARSEST_LAG, self.aperture / FEWEST_LAGS)
+        self.lag_step = min(COARSEST_LAG, max(self.aperture, MIN_SPACING) / FEWEST_LAGS)
         self.reach = np.ceil(self.spacings / self.lag_step).astype(np.int32) + 1
         ends = np.cumsum(2 * self.reach + 1)
-        self.table_size = int(ends[-1])
+        self.table_size = int(ends.max(initial=0))
         self.zero_lags = ends - self.reach - 1
         self._rounding_offsets = (self.zero_lags + 0.5).astype(np.float32)  # half more, so that truncation rounds
         each = np.eye(len(channels), dtype=np.float32)
@@ -54,8 +55,10 @@ class MicrophoneArray:
 
     def _check(self) -> None:
         count = len(self.channels)
-        if not 2 <= count <= MAX_MICROPHONES:
-            raise InputError(f"TF has {count} mic_k frames. Publish between 2 and {MAX_MICROPHONES}.")
+        if count > MAX_MICROPHONES:
+            raise InputError(f"TF has {count} mic_k frames. Publish at most {MAX_MICROPHONES}.")
+        if count == 1:
+            return
         closest, farthest = int(self.spacings.argmin()), int(self.spacings.argmax())
         if self.spacings[closest] < MIN_SPACING:
             raise InputError(f"{self._pair(closest)} are at the same place. Give each its own position.")

@@ -43,6 +43,7 @@ class Listener:
         self.watched_since: int | None = None  # without a lapse
         self._seen_at = 0
         self._before_segment: Voices = ()  # so that a segment which is scored again, once longer, counts once
+        self._before_turn: Voices = ()
         self._blocks: list[Array] = []
         self._rivalry: Counter[int] = Counter()  # in how many of those each track was a rival
         self._scored = 0  # of those
@@ -57,6 +58,11 @@ class Listener:
         if person.seen:
             self._seen_at = stamp
 
+    def disown_turn(self) -> None:
+        """Forget the latest turn, which has proved not to be the person's."""
+        self.voices = self._before_turn
+        self._end_segment()
+
     def credit(self, own: Voice | None) -> None:
         """Put one voice down to whoever is on the track now."""
         for voice in self.voices:
@@ -64,12 +70,15 @@ class Listener:
 
     def hear(self, speech: Speech, is_keen: bool) -> bool:
         """Return whether a segment has been scored. Nothing is passed over while `is_keen`, or beside a rival."""
+        if self.person.still_lips:
+            return False
         silence = (speech.end - self._voiced_at) // BLOCK_TIME
         if not speech.is_voiced:
             is_due = silence == LISTENING.pause and len(self._blocks) - self._scored >= LISTENING.shortest
             return is_due and self._score(is_final=len(self._blocks) >= LISTENING.segment // 2)
         if silence > LISTENING.new_turn:
             self._end_segment()
+            self._before_turn = self.voices
             self._resting = 0
             self._turn_began_at = speech.end - BLOCK_TIME
         self._voiced_at = speech.end

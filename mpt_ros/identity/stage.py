@@ -87,7 +87,7 @@ class SpeakerId:
 
     def _steer(self, people: People) -> Iterator[VoiceScores]:
         self.people = people
-        self._follow(people)
+        yield from self._follow(people)
         self._gone = {who: voice for who, voice in self._gone.items() if voice.heard_at > people.remembers_since}
         for capture in self.captures:
             capture.follow(people)
@@ -96,7 +96,7 @@ class SpeakerId:
             yield VoiceScores(0, people.stamp, people.stamp, self._names(), np.zeros(len(self._names())))
             yield from [self._scores(listener) for listener in self._listeners.values()]
 
-    def _follow(self, people: People) -> None:
+    def _follow(self, people: People) -> Iterator[VoiceScores]:
         for track in self._listeners.keys() - {person.id for person in people.people}:
             self._ownerships.pop(track, None)
             for voice in self._listeners.pop(track).voices:
@@ -105,8 +105,12 @@ class SpeakerId:
             listener = self._listeners.get(person.id) or Listener(person)
             self._listeners[person.id] = listener
             has_changed = person.person_id != listener.person.person_id
+            is_exposed = person.still_lips and not listener.person.still_lips
             listener.follow(person, people.stamp)
-            if has_changed:
+            if is_exposed:
+                listener.disown_turn()
+                yield self._scores(listener)
+            elif has_changed:
                 self._judge(listener)
 
     def _remember(self, voice: Voice) -> None:
@@ -142,15 +146,12 @@ class SpeakerId:
 
         log_ratios = np.pad(ownership.log_ratios, (0, len(names) - len(ownership.log_ratios)))
         for capture in self.captures:
-            column = names.index(capture.name) if capture.is_named else None
-            if (
-                column is not None
-                and capture.is_on(track)
-                and track == capture.first_track
-                and not ownership.superseded
-            ):
+            if not capture.is_named:
+                continue
+            column = names.index(capture.name)
+            if capture.is_on(track) and track == capture.first_track and not ownership.superseded:
                 log_ratios[column] = max(GIVEN, log_ratios.max() + GIVEN / 2)
-            elif column is not None and column >= len(self.prints):
+            elif column >= len(self.prints):
                 log_ratios[column] = by_person.get(capture.person.person_id, 0.0)
         owner = ownership.owner if is_fresh else 0
         return VoiceScores(track, *listener.span, names, log_ratios, by_person, ownership.is_other_voice, owner)

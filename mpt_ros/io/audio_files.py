@@ -12,23 +12,20 @@ from mpt_ros.errors import InputError
 from mpt_ros.geometry.pose import Array
 from mpt_ros.io import audio_messages
 from mpt_ros.io.audio_stream import AudioStream
-from mpt_ros.io.bags import open_bag
+from mpt_ros.io.bags import is_bag, open_bag
 from mpt_ros.io.best_channel import best_speech
+from mpt_ros.io.media import open_media
 from mpt_ros.io.playback import playback_channel
 from mpt_ros.io.sensors import assumed_format
 from mpt_ros.io.topics import find_roles
 from mpt_ros.settings import Settings
 
 LONGEST = 600  # s
-NO_OTHER_FILES = {"protocol_whitelist": "none"}  # a playlist would have FFmpeg open whatever it names
 
 
 def read_voice(path: Path, settings: Settings, start: float = 0.0, end: float = np.inf) -> Array:
     """Return the best microphone between two times in seconds, less the spans in which the robot speaks."""
-    if not path.exists():
-        raise InputError(f"{path} doesn't exist. Name an audio or video file, or a bag.")
-    is_bag = path.is_dir() or path.suffix in (".mcap", ".db3", ".bag")
-    channels = _from_bag(path, settings, start, end) if is_bag else _from_file(path, start, end)
+    channels = _from_bag(path, settings, start, end) if is_bag(path) else _from_file(path, start, end)
     if not channels.size:
         raise InputError(f"{path} has no audio in that span. Check the file, and --start and --end.")
     channels = np.nan_to_num(channels, posinf=0, neginf=0)
@@ -42,26 +39,28 @@ def _check_length(path: Path, seconds: float) -> None:
 
 def _from_file(path: Path, start: float, end: float) -> Array:
     """Return (channels, samples)."""
+    with open_media(path) as media:
+        if not media.streams.audio:
+            raise InputError(f"{path} has no sound. Name a file that has.")
+        _check_length(path, min(end, (media.duration or 0) / av.time_base) - start)
+        resampler = av.AudioResampler("flt", rate=RATE)
+        pieces = []
+        done = 0  # samples
+        for frame in (each for coded in media.decode(audio=0) for each in _resampled(coded, resampler, path)):
+            first, last = (round(np.clip(time * RATE - done, 0, frame.samples)) for time in (start, end))
+            pieces.append(frame.to_ndarray().reshape(frame.samples, -1)[first:last].copy())
+            done += frame.samples
+            if done >= end * RATE:
+                break
+            _check_length(path, done / RATE - start)  # as a stream needn't state its duration
+    return np.concatenate(pieces).T if pieces else np.zeros((1, 0))
+
+
+def _resampled(frame: av.AudioFrame, resampler: av.AudioResampler, path: Path) -> list[av.AudioFrame]:
     try:
-        with path.open("rb") as file, av.open(file, "r", options=NO_OTHER_FILES) as media:
-            if not media.streams.audio:
-                raise InputError(f"{path} has no sound. Name a file that has.")
-            _check_length(path, min(end, (media.duration or 0) / av.time_base) - start)
-            resampler = av.AudioResampler("flt", rate=RATE)
-            pieces = []
-            done = 0  # samples
-            for frame in (each for coded in media.decode(audio=0) for each in resampler.resample(coded)):
-                first, last = (round(np.clip(time * RATE - done, 0, frame.samples)) for time in (start, end))
-                pieces.append(frame.to_ndarray().reshape(frame.samples, -1)[first:last].copy())
-                done += frame.samples
-                if done >= end * RATE:
-                    break
-                _check_length(path, done / RATE - start)  # as a stream needn't state its duration
-    except av.FFmpegError as error:
-        raise InputError(f"Can't read {path} ({error.strerror}). Give an audio or video file, or a bag.") from error
+        return resampler.resample(frame)
     except ValueError as error:
         raise InputError(f"The sound of {path} changes its format on the way. Convert it to WAV first.") from error
-    return np.concatenate(pieces).T if pieces else np.zeros((1, 0))
 
 
 def _from_bag(path: Path, settings: Settings, start: float, end: float) -> Array:

@@ -91,6 +91,6 @@ class ChannelHealth:
         power = np.einsum("ms,ms->m", block, block) / BLOCK
         self._power += 0.3 * (power - self._power)
         self._clipping += 0.2 * ((np.abs(block) > 0.97).mean(axis=1) - self._clipping)
-        second_loudest = np.sort(self._power)[-2]
+        second_loudest = np.sort(self._power)[-2:][0]
         self.dead = (self._power <= self.DEAD_BELOW * np.median(self._power)) | (power <= 1e-8 * second_loudest)
         self.clipped = self._clipping > self.CLIPPED_ABOVE

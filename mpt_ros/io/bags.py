@@ -22,6 +22,7 @@ from mpt_ros.io.definitions import typestore
 
 log = logging.getLogger(__name__)
 UNREADABLE = (AnyReaderError, Ros1Error, Ros2Error, OSError, ValueError, struct.error, sqlite3.Error)
+SUFFIXES = (".mcap", ".db3", ".bag")
 MCAP_MAGIC = b"\x89MCAP0\r\n"
 
 
@@ -63,6 +64,11 @@ class Bag:
         return next((message for _, _, message in self.messages([topic])), None)
 
 
+def is_bag(path: Path) -> bool:
+    """Return whether a path names a bag, and not a video or an audio file."""
+    return path.is_dir() or path.suffix in SUFFIXES or path.name == "metadata.yaml"
+
+
 @contextmanager
 def open_bag(path: Path) -> Iterator[Bag]:
     with ExitStack() as stack:
@@ -87,7 +93,7 @@ def _parts(path: Path) -> list[Path]:
     """What to open. A recorder that crashed leaves its folder without metadata.yaml."""
     if not path.is_dir():
         return [path]
-    files = [file for file in path.iterdir() if file.suffix in (".mcap", ".db3", ".bag")]
+    files = [file for file in path.iterdir() if file.suffix in SUFFIXES]
     if (path / "metadata.yaml").exists() and not any(map(_is_cut_short, files)):
         return [path]
     if not files:

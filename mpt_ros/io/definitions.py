@@ -30,12 +30,19 @@ OTHERS = {
         "uint8[] data"
     ),
     "naoqi_bridge_msgs/msg/AudioBuffer": f"{_HEADER}; uint16 frequency; uint8[] channel_map; int16[] data",
+    "vision_msgs/msg/Point2D": "float64 x; float64 y",
+    "vision_msgs/msg/Pose2D": "Point2D position; float64 theta",
+    "vision_msgs/msg/BoundingBox2D": "Pose2D center; float64 size_x; float64 size_y",
+    "vision_msgs/msg/ObjectHypothesis": "string class_id; float64 score",
+    "vision_msgs/msg/ObjectHypothesisWithPose": "ObjectHypothesis hypothesis; geometry_msgs/PoseWithCovariance pose",
+    "vision_msgs/msg/Detection2D": f"{_HEADER}; ObjectHypothesisWithPose[] results; BoundingBox2D bbox; string id",
+    "vision_msgs/msg/Detection2DArray": f"{_HEADER}; Detection2D[] detections",
 }
 
 
 @cache
 def typestore(mgonzs13: bool = False) -> Typestore:
-    """Jazzy's types, with the audio drivers'."""
+    """Jazzy's types, with the audio drivers' and the detectors'."""
     store = get_typestore(Stores.ROS2_JAZZY)
     for name, fields in ((MGONZS13 if mgonzs13 else ROS_DRIVERS) | OTHERS).items():
         store.register(get_types_from_msg(fields.replace("; ", "\n"), name))

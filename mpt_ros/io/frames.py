@@ -12,7 +12,7 @@ import numpy as np
 from mpt_ros.cues import SECOND
 from mpt_ros.errors import InputError
 from mpt_ros.geometry.microphones import MicrophoneArray, microphone_array
-from mpt_ros.geometry.pose import OPTICAL_IN_BODY, Pose
+from mpt_ros.geometry.pose import OPTICAL_IN_BODY, Array, Pose
 from mpt_ros.geometry.presets import PRESETS, Preset
 from mpt_ros.geometry.transforms import TransformBuffer
 from mpt_ros.io.stamps import frame_of, stamp_of
@@ -34,7 +34,7 @@ class Mount:
 
 def is_own_frame(frame: str) -> bool:
     """Whether the tracker publishes this frame, under any prefix."""
-    return re.search(r"(speaker|voice_track\d+)$", frame) is not None
+    return re.search(r"(speaker|voice_track\d+|(face|gaze)_head\d+)$", frame) is not None
 
 
 def preset_of(settings: Settings) -> Preset | None:
@@ -44,12 +44,23 @@ def preset_of(settings: Settings) -> Preset | None:
     return PRESETS.get(name)
 
 
+def described_microphones(settings: Settings) -> dict[int, Array]:
+    """Return each channel's place, as a preset or `array.positions` gives it. With neither there are none."""
+    array = settings.array
+    if array.has_positions:
+        return dict(enumerate(np.reshape(array.positions, (-1, 3)), array.first_channel))
+    preset = preset_of(settings)
+    return preset.microphones if preset else {}
+
+
 class Frames:
     def __init__(self, settings: Settings) -> None:
         self.buffer = TransformBuffer()
-        self._settings, self._preset = settings, preset_of(settings)
+        self._settings = settings
+        self._described = described_microphones(settings)
         self._fixed = ""
-        self._array: tuple[int, MicrophoneArray, Mount] | None = None
+        self._array: tuple[MicrophoneArray, Mount] | None = None
+        self._array_revision: int | None = None  # of the buffer
         self._cameras: dict[str, tuple[int, Mount]] = {}
 
     def add(self, message: Any, arrival: int, static: bool) -> None:
@@ -64,17 +75,27 @@ class Frames:
             else:
                 self.buffer.add(parent, child, stamp_of(link, arrival), position, xyzw)
 
-    def array(self, stamp: int) -> tuple[MicrophoneArray, Mount]:
-        if self._array is None or self._array[0] != self.buffer.revision:
-            self._array = (self.buffer.revision, *self._find_array(stamp))
-        return self._array[1:]
+    def array(self, stamp: int) -> tuple[MicrophoneArray, Mount] | None:
+        """Return None if neither the settings nor TF describe one."""
+        if self._array_revision != self.buffer.revision:
+            self._array = self._find_array(stamp)
+            self._array_revision = self.buffer.revision
+        return self._array
 
-    def _find_array(self, stamp: int) -> tuple[MicrophoneArray, Mount]:
-        if self._preset is not None:
-            anchor, places = self._settings.array.parent, self._preset.microphones
+    def lone_microphone(self) -> tuple[MicrophoneArray, Mount]:
+        """Return the first channel as an array. It gives no direction, so any frame of the robot's serves."""
+        frames = self.buffer.frames()
+        likely = [self._settings.array.parent, f"{self._settings.frame_prefix}odom"]
+        frame = next((frame for frame in likely if frame in frames), min(frames, default=likely[0]))
+        return microphone_array((0,), np.zeros(3)), Mount(frame, Pose())
+
+    def _find_array(self, stamp: int) -> tuple[MicrophoneArray, Mount] | None:
+        if self._described:
+            anchor, places = self._settings.array.parent, self._described
             mounting = Pose.from_xyz_rpy(self._settings.array.pose)
+        elif not (frames := self._microphone_frames()):
+            return None
         else:
-            frames = self._microphone_frames()
             anchor, mounting = frames[min(frames)], Pose()
             for frame in frames.values():
                 self._require_link(anchor, frame)
@@ -93,13 +114,7 @@ class Frames:
 
     def _microphone_frames(self) -> dict[int, str]:
         pattern = re.compile(re.escape(self._settings.frame_prefix) + r"mic_(\d+)")
-        frames = {int(match[1]): match[0] for match in map(pattern.fullmatch, self.buffer.frames()) if match}
-        if not frames:
-            raise InputError(
-                f"TF has no frame {self._settings.frame_prefix}mic_k, so the array's shape is unknown. "
-                "Publish one for each audio channel k, or set array.preset."
-            )
-        return frames
+        return {int(match[1]): match[0] for match in map(pattern.fullmatch, self.buffer.frames()) if match}
 
     def camera(self, frame: str, stamp: int) -> Mount:
         """The optical frame of a camera whose messages name `frame`."""
@@ -120,7 +135,7 @@ class Frames:
             upward = self.buffer.lookup(self.buffer.root(frame), frame, stamp).rotation[2]
             is_body = "optical" not in frame and abs(upward[2]) > abs(upward[1])
             return Mount(frame, OPTICAL_IN_BODY if is_body else Pose())
-        if self._preset is not None and parent not in frames:  # no URDF: the array is mounted on the camera
+        if parent not in frames and (self._described or not frames):  # no URDF: any array is mounted on the camera
             return Mount(parent, OPTICAL_IN_BODY)
         raise InputError(
             f"The images' frame {frame!r} is not in TF. Publish it, or set camera.frame to the camera's frame."
@@ -139,10 +154,11 @@ class Frames:
     def require_one_tree(self, camera: Mount, stamp: int) -> None:
         """Refuse a camera that TF doesn't relate to the array, where there is an array."""
         try:
-            _, array = self.array(stamp)
+            found = self.array(stamp)
         except InputError:
             return
-        self._require_link(array.frame, camera.frame)
+        if found is not None:
+            self._require_link(found[1].frame, camera.frame)
 
     def _require_link(self, target: str, source: str) -> None:
         if not self.buffer.connects(target, source):

@@ -12,7 +12,7 @@ from rosbags.rosbag2 import StoragePlugin, Writer
 
 from mpt_ros.cues import SECOND
 from mpt_ros.geometry.camera import Camera
-from mpt_ros.geometry.pose import Pose
+from mpt_ros.geometry.pose import Array, Pose
 from mpt_ros.io.definitions import typestore
 
 _NEVER = qos.QosTime(0, 0)
@@ -23,7 +23,7 @@ _LATCHED = qos.Qos(
 
 
 class Entry(NamedTuple):
-    topic: str
+    topic: str  # or, from a file or a device, the role that `Sensors` knows it by
     arrival: int
     message: Any
 
@@ -69,6 +69,18 @@ def camera_info(stamp: int, frame: str, camera: Camera) -> Any:
         0,
         whole,
     )
+
+
+def raw_image(stamp: int, frame: str, bgr: Array) -> Any:
+    height, width = bgr.shape[:2]
+    return message("sensor_msgs/Image", header(stamp, frame), height, width, "bgr8", 0, 3 * width, bgr.ravel())
+
+
+def audio_frame(end: int, rate: int, samples: Array) -> Any:
+    """A message that states its own format, of (frames, channels) samples within ±1."""
+    frames, channels = samples.shape
+    data = np.ascontiguousarray(samples, np.float32).view(np.uint8).ravel()
+    return message("audio_utils_msgs/AudioFrame", header(end), "float", channels, rate, frames, data)
 
 
 def to_cdr(value: Any) -> bytes:

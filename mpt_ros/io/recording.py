@@ -1,16 +1,20 @@
-"""A bag, as the Sounds and Pictures that the stages take."""
+"""A bag, a video or an audio file, as the Sounds and Pictures that the stages take."""
 
 from __future__ import annotations
 
 import logging
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
 
 from tqdm import tqdm
 
 from mpt_ros.cues import SECOND, Stamped
 from mpt_ros.errors import InputError
-from mpt_ros.io.bags import Bag
+from mpt_ros.io.bags import Bag, is_bag, open_bag
+from mpt_ros.io.media import Media
+from mpt_ros.io.messages import Entry
 from mpt_ros.io.sensors import Sensors
 from mpt_ros.io.topics import find_roles
 from mpt_ros.settings import Settings
@@ -21,31 +25,37 @@ PATIENCE = 10 * SECOND  # a sensor that has been unusable for so long from its s
 SENSOR_OF_ROLE = {"audio": "audio", "image": "camera"}
 
 
+def read_file(path: Path, settings: Settings) -> Iterator[Stamped]:
+    """Yield the sensors' data in any recording, with a progress bar if that takes long."""
+    if is_bag(path):
+        with open_bag(path) as bag:
+            yield from read_recording(bag, settings)
+    else:
+        media = Media(path, settings)
+        sensors = Sensors(settings if media.has_video else _blind(settings))
+        yield from deliver(sensors, _with_progress(media.entries(), path, 0, media.duration), 0)
+
+
 def read_recording(bag: Bag, settings: Settings) -> Iterator[Stamped]:
-    """Yield the sensors' data in arrival order, with a progress bar if that takes long."""
     roles = find_roles(bag, settings)
     sensors = open_sensors(bag, roles, settings)
+    entries = (Entry(roles[topic], arrival, message) for topic, arrival, message in bag.messages(roles))
+    yield from deliver(sensors, _with_progress(entries, bag.path, bag.start, bag.end), bag.start)
+
+
+def deliver(sensors: Sensors, entries: Iterable[Entry], start: int) -> Iterator[Stamped]:
+    """Yield what the messages make, in arrival order. Warn of each problem once, and refuse a useless sensor."""
     began: dict[str, int] = {}
     told: set[str] = set()
-    seconds = max(1, round((bag.end - bag.start) / SECOND))
-    with tqdm(
-        total=seconds,
-        unit="s",
-        desc=bag.path.name,
-        delay=3,
-        mininterval=0.2 if sys.stderr.isatty() else 10,
-        leave=False,
-    ) as progress:
-        for topic, arrival, message in bag.messages(roles):
-            yield from sensors.receive(roles[topic], message, arrival)
-            progress.update((arrival - bag.start) // SECOND - progress.n)
-            if sensor := SENSOR_OF_ROLE.get(roles[topic]):
-                if arrival - began.setdefault(sensor, arrival) > PATIENCE:
-                    _require_use(sensors, sensor)
-                for subject in sensors.problems.keys() - told:
-                    if sensors.delivered[subject] or subject not in began:
-                        told.add(subject)
-                        log.warning("At %.1f s: %s", (arrival - bag.start) / SECOND, sensors.problems[subject])
+    for role, arrival, message in entries:
+        yield from sensors.receive(role, message, arrival)
+        if sensor := SENSOR_OF_ROLE.get(role):
+            if arrival - began.setdefault(sensor, arrival) > PATIENCE:
+                _require_use(sensors, sensor)
+            for subject in sensors.problems.keys() - told:
+                if sensors.delivered[subject] or subject not in began:
+                    told.add(subject)
+                    log.warning("At %.1f s: %s", (arrival - start) / SECOND, sensors.problems[subject])
     yield from sensors.flush()
     for sensor in began:
         _require_use(sensors, sensor)
@@ -53,11 +63,30 @@ def read_recording(bag: Bag, settings: Settings) -> Iterator[Stamped]:
 
 def open_sensors(bag: Bag, roles: dict[str, str], settings: Settings) -> Sensors:
     """Start with the formats and the geometry, so that the data before their first messages isn't lost."""
-    sensors = Sensors(settings, next((topic for topic, role in roles.items() if role == "image"), ""))
+    image_topic = next((topic for topic, role in roles.items() if role == "image"), "")
+    sensors = Sensors(settings if image_topic else _blind(settings), image_topic)
     wanted = {topic: role for topic, role in roles.items() if role in ("tf_static", "audio_info", "camera_info")}
     for topic, arrival, message in reversed(list(bag.messages(wanted, until=bag.start + PREAMBLE))):
         sensors.receive(wanted[topic], message, arrival)
     return sensors
+
+
+def _blind(settings: Settings) -> Settings:
+    return replace(settings, camera=replace(settings.camera, topic="none"))
+
+
+def _with_progress(entries: Iterable[Entry], path: Path, start: int, end: int) -> Iterator[Entry]:
+    with tqdm(
+        total=max(1, round((end - start) / SECOND)),
+        unit="s",
+        desc=path.name,
+        delay=3,
+        mininterval=0.2 if sys.stderr.isatty() else 10,
+        leave=False,
+    ) as progress:
+        for entry in entries:
+            yield entry
+            progress.update((entry.arrival - start) // SECOND - progress.n)
 
 
 def _require_use(sensors: Sensors, sensor: str) -> None:

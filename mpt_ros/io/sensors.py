@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -13,15 +14,18 @@ import numpy as np
 from mpt_ros.cues import MILLISECOND, SECOND, SOUND_AGE, Picture, Sound, Stamped
 from mpt_ros.errors import InputError
 from mpt_ros.geometry.camera import Camera, View
+from mpt_ros.geometry.microphones import MicrophoneArray
 from mpt_ros.geometry.pose import Array
 from mpt_ros.io import audio_messages, image_messages
 from mpt_ros.io.audio_messages import Format
 from mpt_ros.io.audio_stream import AudioStream, ChannelHealth
+from mpt_ros.io.detections import Detections
 from mpt_ros.io.frames import Frames, Mount, preset_of
 from mpt_ros.io.playback import Playback
 from mpt_ros.io.stamps import JUMP, frame_of, stamp_of
 from mpt_ros.settings import Settings
 
+log = logging.getLogger(__name__)
 TF_PATIENCE = 200 * MILLISECOND  # how long data waits for the TF sample that follows it
 IMAGE_PERIOD = SECOND // 30
 MAX_WAITING = 64
@@ -43,13 +47,14 @@ class Sensors:
         self._stream: AudioStream | None = None
         self._health = ChannelHealth(0)
         self._playback = Playback(settings)
+        self._detections = Detections(settings.camera.person_classes)
         self._muted = False
         self._info: Any = None
         self._calibration: tuple[Any, Camera | None] = (None, None)
         self._depths: deque[tuple[int, Any]] = deque(maxlen=8)
         self._lags: dict[str, int] = {}  # from each sensor's stamp to its arrival
         self._image_due = self._strikes = 0
-        self._newest = {"audio": 0, "camera": 0}
+        self._newest = {"audio": -1, "camera": -1}
         self._waiting: dict[str, deque[tuple[int, Any]]] = {name: deque(maxlen=MAX_WAITING) for name in self._newest}
 
     def receive(self, role: str, message: Any, arrival: int) -> list[Stamped]:
@@ -76,6 +81,9 @@ class Sensors:
 
     def _take_depth(self, message: Any, arrival: int) -> None:
         self._depths.append((stamp_of(message, arrival), message))
+
+    def _take_detections(self, message: Any, arrival: int) -> None:
+        self._detections.take(message, arrival)
 
     def _compare_clocks(self, sensor: str, lag: int) -> None:
         self._lags[sensor] = lag
@@ -156,8 +164,24 @@ class Sensors:
         except InputError as error:
             self.problems[subject] = str(error)
 
+    def _array(self, stamp: int, channels: int) -> tuple[MicrophoneArray, Mount]:
+        """Mono or stereo whose geometry nothing gives is one microphone, which is of use beside a camera."""
+        described = self.frames.array(stamp)
+        array, mount = described or self.frames.lone_microphone()
+        is_blind = self._settings.camera.topic == "none"
+        if described is None and channels > (1 if is_blind else 2):
+            raise InputError(
+                f"TF has no frame {self._settings.frame_prefix}mic_k, so the array's shape is unknown. "
+                "Publish one for each audio channel k, or set array.preset or array.positions."
+            )
+        if is_blind and not array.is_directional:
+            raise InputError("One microphone can't tell where a voice is. Add a camera, or more microphones.")
+        if described is None and channels > 1 and not self.delivered["audio"]:
+            log.warning("Nothing says where the two microphones are, so only the first is used. See array.positions.")
+        return array, mount
+
     def _sound(self, stamp: int, block: Array, may_wait: bool) -> Sound | None:
-        array, mount = self.frames.array(stamp)
+        array, mount = self._array(stamp, len(block))
         if max(array.channels) >= len(block):
             raise InputError(
                 f"The audio has {len(block)} channel{'s' * (len(block) > 1)}, but the array has "
@@ -209,7 +233,9 @@ class Sensors:
         if shrink < 1:
             camera = camera.resized(round(width * shrink), round(height * shrink))
             image = _shrunk(image, camera.width, camera.height)
-        return Picture(stamp, frame, image, View(camera, pose), (width, height), self._depth(stamp))
+        view = View(camera, pose)
+        bodies = self._detections.for_picture(stamp, view, width)
+        return Picture(stamp, frame, image, view, (width, height), self._depth(stamp), bodies)
 
     def _depth(self, stamp: int) -> Array | None:
         nearest = min(self._depths, key=lambda depth: abs(depth[0] - stamp), default=None)

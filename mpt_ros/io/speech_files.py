@@ -18,10 +18,10 @@ from mpt_ros.errors import InputError
 from mpt_ros.files import private_drafts
 from mpt_ros.geometry.pose import Array
 from mpt_ros.io.stamps import seconds_text
-from mpt_ros.io.tracks_csv import as_text
+from mpt_ros.io.tracks_csv import as_text, probability_text
 
 INDEX = "utterances.csv"
-COLUMNS = ("start", "end", "track", "person", "name", "x", "y", "z", "offset")
+COLUMNS = ("start", "end", "track", "person", "name", "x", "y", "z", "offset", "facing")
 LONGEST = 36  # hours, which fit in a WAV file's 4 GB
 TRACK_FILE = re.compile(r"\d+\.wav")
 
@@ -82,6 +82,7 @@ class SpeechFiles:
                 as_text(person.name),
                 *(f"{value:.4f}" for value in person.position),
                 f"{max(offset, 0) / SECOND:.3f}",
+                probability_text(utterance.facing),
             ]
         )
 

@@ -8,6 +8,7 @@ from collections.abc import Collection
 from mpt_ros.errors import InputError
 from mpt_ros.io.audio_messages import AUDIO_TYPES, INFO_TYPE
 from mpt_ros.io.bags import Bag
+from mpt_ros.io.detections import DETECTIONS_TYPE
 from mpt_ros.io.frames import TF_TYPE
 from mpt_ros.io.image_messages import CAMERA_INFO_TYPE, COMPRESSED_TYPE, DEPTH_UNITS, RAW_TYPE
 from mpt_ros.io.names import ROBOT_SPEAKING, depth_beside, namespace
@@ -43,6 +44,8 @@ def find_roles(bag: Bag, settings: Settings, wanted: Collection[str] = ("audio",
         roles |= {image: "image"} | dict.fromkeys(_beside(image, of_type(CAMERA_INFO_TYPE)), "camera_info")
         depth = _named("camera.depth_topic", settings.camera.depth_topic, "", of_type(RAW_TYPE))
         roles |= {topic: "depth" for topic in bag.types if topic == (depth_beside(image) if depth is None else depth)}
+        if boxes := _named("camera.detections_topic", settings.camera.detections_topic, "", of_type(DETECTIONS_TYPE)):
+            roles[boxes] = "detections"
     return roles
 
 

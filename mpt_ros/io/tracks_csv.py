@@ -12,7 +12,7 @@ from mpt_ros.geometry.pose import Array
 from mpt_ros.io.stamps import seconds_text
 
 COVARIANCE = ("cxx", "cxy", "cxz", "cyy", "cyz", "czz")
-COLUMNS = ("t", "track", "x", "y", "z", "u", "v", "speaking", "name", *COVARIANCE, "has_floor", "person")
+COLUMNS = ("t", "track", "x", "y", "z", "u", "v", "speaking", "name", *COVARIANCE, "has_floor", "person", "facing")
 UPPER = np.triu_indices(3)
 
 
@@ -36,8 +36,13 @@ class TracksWriter:
                     *(f"{value:.6g}" for value in person.covariance[UPPER]),
                     int(person.has_floor),
                     person.person_id,
+                    probability_text(person.facing),
                 ]
             )
+
+
+def probability_text(probability: float | None) -> str:
+    return "" if probability is None else f"{probability:.3f}"
 
 
 def as_text(cell: str) -> str:

@@ -16,6 +16,7 @@ class Model:
     converter: str = ""  # a function of `convert`; empty where the source is used as it is
     revision: str | None = None  # of the repository
     exports: tuple[tuple[str, str], ...] = ()  # the name and SHA-256 of each other file of the same weights
+    member: str = ""  # the file to take from a wheel
 
 
 FACES = Model(
@@ -37,7 +38,7 @@ SPEECH = Model(
     "silero-vad==6.3",
     "silero_vad-6.3-py3-none-any.whl",
     "4ac390372ab796e13051684f3f61bb87e2ee49ed947626285f4d55a19e6a3b90",
-    "speech",
+    member="silero_vad/data/silero_vad_16k_op15.onnx",
 )
 VOICE = Model(
     "campplus-zh-en.onnx",
@@ -47,7 +48,21 @@ VOICE = Model(
     revision="0743f301363dec56491a490f6d6cbc9d67f9a3bf",
     exports=(("campplus-zh-en.onnx", "f5ebd358c9c1bb7052159dcb7ba866979678ce43e7b7e4a8258466c364b96434"),),
 )
-TRACKING = (FACES, SIAMESE, SPEECH, VOICE)
+
+
+def _mediapipe(name: str) -> Model:
+    return Model(
+        f"{name}-0.10.18.tflite",
+        "mediapipe==0.10.18",
+        "mediapipe-0.10.18-cp311-cp311-manylinux_2_17_x86_64.manylinux2014_x86_64.whl",
+        "12db0f7b1cc18e2e3f604f6e95020b82c214c470d7d94ff32eeb8f8729a45ec3",
+        member=f"mediapipe/modules/{name}/{name}.tflite",
+    )
+
+
+LANDMARKS = _mediapipe("face_landmark")
+BODIES = _mediapipe("pose_detection")
+TRACKING = (FACES, SIAMESE, SPEECH, VOICE, LANDMARKS, BODIES)
 
 
 def _piper(folder: str, name: str, weights: str, config: str) -> tuple[Model, Model]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import io
 import sys
 import warnings
-import zipfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -49,12 +48,7 @@ def siamese(source: Path, target: Path) -> None:
     onnx.save(export(backbone, torch.zeros(1, 3, 160, 160), {0: "batch", 2: "height", 3: "width"}), target)
 
 
-def speech(source: Path, target: Path) -> None:
-    with zipfile.ZipFile(source) as wheel:
-        target.write_bytes(wheel.read("silero_vad/data/silero_vad_16k_op15.onnx"))
-
-
-CONVERTERS: dict[str, Callable[[Path, Path], None]] = {job.__name__: job for job in (faces, siamese, speech)}
+CONVERTERS: dict[str, Callable[[Path, Path], None]] = {job.__name__: job for job in (faces, siamese)}
 
 if __name__ == "__main__":
     CONVERTERS[sys.argv[1]](Path(sys.argv[2]), Path(sys.argv[3]))

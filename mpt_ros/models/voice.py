@@ -13,7 +13,6 @@ from mpt_ros.models import catalogue, runtime
 RATE = 16_000
 BANDS = 80
 LEVEL = 0.05  # the RMS that speech is brought to
-WITHOUT_EMBEDDING = "CAM++ is absent, so voices are known by their MFCCs alone, and named less often. See `mpt models`."
 
 
 def has_embedding() -> bool:

@@ -18,7 +18,7 @@ FLOOR_FRAMES = ("odom", "map", "base_footprint")  # REP-105 and REP-120
 @dataclass(frozen=True)
 class AudioSettings:
     topic: str = setting("audio/audio_stamped", "The audio. In a bag it is found by type. `none` turns it off.")
-    device: str = setting("", "Part of a sound card's name. It starts the `microphone` node on that card.")
+    device: str = setting("", "Part of a sound card's name, or `default`. It starts the `microphone` node on that.")
     offset: float = setting(0.0, "Added to the audio's stamps, to match the camera's.", "s", (-1, 1))
     rate: int = setting(0, "The sample rate until `audio_info` comes. 0 takes the preset's.", "Hz", (0, 192000))
     channels: int = setting(0, "The channel count until `audio_info` comes. 0 takes the preset's.", "", (0, 64))
@@ -31,10 +31,29 @@ class AudioSettings:
 @dataclass(frozen=True)
 class ArraySettings:
     preset: str = setting("", "A known array, for a robot whose TF has no `mic_k` frames.")
-    parent: str = setting("camera_link", "The frame that the preset array is mounted on.")
-    pose: tuple[float, ...] = setting(
-        (0.0,) * 6, "The preset's x, y, z, roll, pitch and yaw in that frame.", "m, rad", (-10, 10), (6, 6)
+    positions: tuple[float, ...] = setting(
+        (0.0,), "Or each microphone's x, y and z, in the channels' order. One value: none.", "m", (-10, 10), (1, 96)
     )
+    first_channel: int = setting(0, "The channel of the first of those.", "", (0, 63))
+    parent: str = setting("camera_link", "The frame that such an array is mounted on.")
+    pose: tuple[float, ...] = setting(
+        (0.0,) * 6, "Its x, y, z, roll, pitch and yaw in that frame.", "m, rad", (-10, 10), (6, 6)
+    )
+
+    def __post_init__(self) -> None:
+        if self.has_positions and len(self.positions) % 3:
+            raise InputError(f"array.positions has {len(self.positions)} numbers. Give x, y and z for each microphone.")
+        if self.has_positions and self.preset:
+            raise InputError("array.preset and array.positions both describe the array. Keep one.")
+
+    @property
+    def has_positions(self) -> bool:
+        return self.positions != (0.0,)
+
+    @property
+    def is_described(self) -> bool:
+        """Whether these settings give the microphones' places, and not TF."""
+        return bool(self.preset) or self.has_positions
 
 
 @dataclass(frozen=True)
@@ -42,6 +61,9 @@ class CameraSettings:
     topic: str = setting(
         "camera/image_raw", "The images, raw or `/compressed`. In a bag they are found by type. `none` turns them off."
     )
+    device: str = setting("", "A webcam's path or part of its name, or `default`. It starts the `camera` node on that.")
+    detections_topic: str = setting("", "A `vision_msgs/Detection2DArray` of those images, to find bodies by.")
+    person_classes: str = setting("person,0", "The `class_id` of a person there. Separate several by commas.")
     depth_topic: str = setting("", "Depth images aligned to those. Empty looks for a RealSense's, and `none` for none.")
     frame: str = setting("", "The camera's TF frame, where the images' `frame_id` is wrong.")
     field_of_view: float = setting(0.0, "Horizontal, for an uncalibrated camera. 0 uses CameraInfo.", "°", (0, 150))
@@ -105,6 +127,8 @@ class StgcfSettings:
 class VisualSettings:
     search_rate: float = setting(5.0, "How often the whole frame is searched for faces.", "Hz", (0.2, 30))
     face_threshold: float = setting(0.7, "The detector's score at which a face starts a tracklet.", "", (0.3, 1))
+    landmarks: bool = setting(True, "Read each face's lips, and which way it is turned.")
+    body_rate: float = setting(1.0, "How often the whole frame is searched for bodies. 0 is never.", "Hz", (0, 10))
     backbone: str = setting("", "An ONNX file of your own Siamese features. Empty takes MobileNetV3-small.")
 
 

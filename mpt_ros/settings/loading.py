@@ -73,9 +73,13 @@ def _leaves(node: yaml.Node, name: str) -> Iterator[tuple[str, Any]]:
         for key, child in node.value:
             yield from _leaves(child, f"{name}.{key.value}".lstrip("."))
     elif isinstance(node, yaml.SequenceNode):
-        yield name, [child.value for child in node.value]
+        yield name, _items(node)
     elif not node.tag.endswith(":null"):
         yield name, node.value
+
+
+def _items(node: yaml.Node) -> Any:
+    return [_items(child) for child in node.value] if isinstance(node, yaml.SequenceNode) else node.value
 
 
 def load(files: Iterable[Path] = (), assignments: Iterable[str] = ()) -> Settings:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any
@@ -45,7 +46,7 @@ class Declaration:
         if isinstance(self.default, bool):
             return TRUTHS[str(value).strip().lower()]
         if self.counts is not None:
-            items = value.strip(" []").replace(",", " ").split() if isinstance(value, str) else list(value)
+            items = _flattened(value)
             if not self.counts[0] <= len(items) <= self.counts[1]:
                 raise ValueError
             return tuple(self._number(item) for item in items)
@@ -62,6 +63,17 @@ class Declaration:
         if isinstance(value, bool) or self.limits is None or not self.limits[0] <= float(value) <= self.limits[1]:
             raise ValueError
         return float(value)
+
+
+def _flattened(value: Any) -> list[Any]:
+    """Return the items of a list, or of text that spells one. It may be a list of points, each of x, y and z."""
+    if isinstance(value, str):
+        rows = [row for part in re.split(r"[][();\n]", value) if (row := part.replace(",", " ").split())]
+    else:
+        rows = list(value) if all(isinstance(row, list | tuple) for row in value) else [value]
+    if len(rows) > 1 and any(len(row) != 3 for row in rows):
+        raise ValueError
+    return [item for row in rows for item in row]
 
 
 def setting(

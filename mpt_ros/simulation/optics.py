@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
@@ -17,6 +18,8 @@ UP = np.array([0.0, 0.0, 1.0])
 TURNING_TIME = 0.4  # s that a head takes to turn away
 DIMMING_TIME = 0.2  # s in which darkness or blur sets in
 BODY_WIDTH = 0.52  # m
+BREATH = 0.005  # m each way
+BREATH_TIME = 3.5  # s
 
 
 class Rectangle(NamedTuple):
@@ -48,10 +51,12 @@ class Renderer:
             texture = textures.poster(panel.portrait)
         return Rectangle(texture, np.array([*panel.start, high]), across, UP * (low - high))
 
-    def render(self, t: float, view: View) -> Array:
+    def render(self, t: float, view: View, openings: Sequence[float]) -> Array:
+        """`openings` are those of the actors' mouths, from 0 to 1."""
         scene, camera = self._scene, view.camera
         image = np.zeros((camera.height, camera.width, 3), np.uint8)
-        things = [[panel] for panel in self._panels] + [_figure(actor, t, view) for actor in scene.actors]
+        things = [[panel] for panel in self._panels]
+        things += [_figure(actor, t, view, opening) for actor, opening in zip(scene.actors, openings, strict=True)]
         things.sort(key=lambda parts: -lengths((parts[0].corner + parts[0].across / 2 - view.pose.position)[:2]))
         for rectangle in [*self._room, *(part for parts in things for part in parts)]:
             _paint(image, rectangle, view)
@@ -66,12 +71,12 @@ class Renderer:
         )
 
 
-def _figure(actor: Actor, t: float, view: View) -> list[Rectangle]:
-    """A cut-out that faces the camera."""
-    mouth = along(actor.path, t)
+def _figure(actor: Actor, t: float, view: View, opening: float) -> list[Rectangle]:
+    """A cut-out that faces the camera, and rises and falls with its breath."""
+    mouth = along(actor.path, t) + BREATH * np.sin(2 * np.pi * t / BREATH_TIME) * UP
     right = unit(np.cross(mouth - view.pose.position, UP))
     side, (x, y) = textures.HEAD_METRES, textures.MOUTH
-    face = textures.turned_head(actor.look, during(actor.turned_away, t, TURNING_TIME))
+    face = textures.turned_head(actor.look, during(actor.turned_away, t, TURNING_TIME), opening)
     return [
         Rectangle(textures.body(actor.look), mouth - right * BODY_WIDTH / 2, right * BODY_WIDTH, -UP * mouth[2]),
         Rectangle(face, mouth + side * (y * UP - x * right), side * right, -side * UP),

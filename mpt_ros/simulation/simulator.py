@@ -29,6 +29,7 @@ SELF_NOISE = 1e-4  # and each microphone's own
 AUDIO_DELAY = 5 * MILLISECOND  # from capture to receipt
 IMAGE_DELAY = 30 * MILLISECOND
 FADE = RATE // 100
+WIDE_OPEN = 1.8  # times a talker's RMS, at which the mouth is
 ROBOT_LOUDNESS = 0.4  # against a talker's
 
 Place = Callable[[float, Sequence[float]], Array]  # of a source, at a time and the head's angles
@@ -46,6 +47,7 @@ class Simulator:
         robot = scene.robot
         self.said = [_speech(actor, count, rng) for actor in scene.actors]  # at each mouth
         self._speaking = [_speaking(signal) for signal in self.said]
+        self._openings = [_openings(signal) for signal in self.said]
         talkers = ((actor, signal) for actor, signal in zip(scene.actors, self.said, strict=True) if actor.turns)
         sounds = [(_in_room(actor.path), signal) for actor, signal in talkers]
         for noise in scene.noises:
@@ -112,7 +114,8 @@ class Simulator:
 
     def _image(self, view: View) -> Iterator[Entry]:
         frame, arrival = self.scene.robot.frame_prefix + OPTICAL, self.stamp + IMAGE_DELAY
-        jpeg = cv2.imencode(".jpg", self._renderer.render(self.time, view), [cv2.IMWRITE_JPEG_QUALITY, 90])[1].ravel()
+        seen = self._renderer.render(self.time, view, [each[self.steps - 1] for each in self._openings])
+        jpeg = cv2.imencode(".jpg", seen, [cv2.IMWRITE_JPEG_QUALITY, 90])[1].ravel()
         image = message("sensor_msgs/CompressedImage", header(self.stamp, frame), "bgr8; jpeg compressed bgr8", jpeg)
         yield Entry("/camera/camera_info", arrival, camera_info(self.stamp, frame, view.camera))
         yield Entry("/camera/image_raw/compressed", arrival, image)
@@ -166,6 +169,11 @@ def _speaking(signal: Array) -> Array:
     """For each block. Pauses under 0.3 s count as speech."""
     loud = (signal.reshape(-1, BLOCK) ** 2).mean(axis=1) > 0.01
     return binary_closing(loud, np.ones(7)) | loud
+
+
+def _openings(signal: Array) -> Array:
+    """Return the mouth's opening at each block, from 0 to 1. It follows the loudness."""
+    return np.minimum(signal.reshape(-1, BLOCK).std(axis=1) / WIDE_OPEN, 1)
 
 
 def write_scene(folder: Path, scene: Scene, head: Motion = facing_ahead) -> None:

@@ -14,6 +14,10 @@ EYES_APART = 0.062  # m
 HEAD_PIXELS = 128  # the side of a head's square, which has the mouth at MOUTH
 HEAD_METRES = 0.32  # the same side
 MOUTH = np.array([0.5, 0.72])
+WIDEST_GAP = 7  # px between the lips
+MOUTH_HALF_WIDTH = 8  # px
+JAW_HALF_WIDTH = 22  # px
+OPEN_MOUTH = (25, 20, 55, 255)
 CLOTHES = ((140, 80, 40), (50, 60, 160), (70, 120, 60), (110, 60, 110), (60, 60, 60), (40, 130, 170))
 
 
@@ -57,9 +61,28 @@ def head(look: int) -> tuple[Array, Array]:
     return front, back
 
 
-def turned_head(look: int, turn: float) -> Array:
-    """From facing the camera (0) to facing away (1). The face slides out of sight as the hair comes round."""
-    front, back = head(look)
+@cache
+def talking_head(look: int, gap: int) -> Array:
+    """The front, with the jaw dropped so that the lips are so many pixels apart."""
+    front, _ = head(look)
+    x, y = (MOUTH * HEAD_PIXELS).round().astype(int).tolist()
+    columns, rows = np.meshgrid(*[np.arange(HEAD_PIXELS, dtype=np.float32)] * 2)
+    drop = gap * np.exp(-(((columns - x) / JAW_HALF_WIDTH) ** 4)) * (rows > y)
+    image = cv2.remap(front, columns, np.maximum(rows - drop, np.minimum(rows, y)), cv2.INTER_LINEAR)
+    if gap:
+        cv2.ellipse(
+            image, (x, y + gap // 2), (MOUTH_HALF_WIDTH, (gap + 1) // 2), 0, 0, 360, OPEN_MOUTH, -1, cv2.LINE_AA
+        )
+    return image
+
+
+def turned_head(look: int, turn: float, opening: float) -> Array:
+    """From facing the camera (0) to facing away (1). The face slides out of sight as the hair comes round.
+
+    `opening` is that of the mouth, from 0 to 1.
+    """
+    front = talking_head(look, round(opening * WIDEST_GAP))
+    _, back = head(look)
     if turn in (0, 1):
         return back if turn else front
     edge = round(HEAD_PIXELS * (0.25 + 0.55 * turn))

@@ -70,6 +70,12 @@ class _Talker:
     weights: Array | None = None  # of its filter, until that is out of date
 
 
+def _passed(frame: _Frame, track: int) -> tuple[Array, float]:
+    """With one microphone a talker gets all the sound, but not what the tracker has put down to someone else."""
+    rival = max((speaking for other, speaking in frame.speaking.items() if other != track), default=0.0)
+    return frame.spectra[0], max(1 - 2 * rival, frame.speaking.get(track, 0.0))
+
+
 class Separator:
     """It serves one set of live microphones. With one alone, it passes the sound through."""
 
@@ -106,7 +112,7 @@ class Separator:
         """Yield a talker's part of each remembered frame that is later than a stamp."""
         for frame in self._frames:
             if frame.stamp > after:
-                spectrum, share = (frame.spectra[0], 1.0) if len(self._microphones) == 1 else self._filter(frame, track)
+                spectrum, share = _passed(frame, track) if len(self._microphones) == 1 else self._filter(frame, track)
                 yield Separated(frame.stamp, spectrum, share, frame.speaking.get(track, 0.0))
 
     def _analyse(self, sound: Sound, speaking: dict[int, float]) -> _Frame:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
+from statistics import fmean
 
 import numpy as np
 
@@ -54,6 +55,7 @@ class Endpointer:
         self._detector = SpeechDetector()
         self._lead: deque[Speech] = deque(maxlen=ENDPOINTS.lead)
         self._open: list[Speech] = []
+        self._facing: list[float] = []  # at each block of the open utterance at which it was known
         self._unvoiced = 0
         self._is_sure = False  # of the next block
 
@@ -68,6 +70,10 @@ class Endpointer:
         sent_until = self._open[-1].end if self._open else 0
         for frame in frames:
             self._add(frame)
+        if not self._open:
+            self._facing = []
+        elif self.person.facing is not None:
+            self._facing.append(self.person.facing)
         yield from [block for block in self._open if block.end > sent_until]
         if self._open and self._unvoiced >= ENDPOINTS.pause:
             yield from self.close()
@@ -110,7 +116,9 @@ class Endpointer:
 
     def _give(self, count: int) -> Iterator[Utterance]:
         blocks, self._open = self._open[:count], self._open[count:]
+        facing = fmean(self._facing) if self._facing else None
+        self._facing = []
         if not _is_too_short(blocks):
             self.given_until = blocks[-1].end
             samples = np.concatenate([block.samples for block in blocks])
-            yield Utterance(blocks[0].end - BLOCK_TIME, blocks[-1].end, self._frame, self.person, samples)
+            yield Utterance(blocks[0].end - BLOCK_TIME, blocks[-1].end, self._frame, self.person, samples, facing)

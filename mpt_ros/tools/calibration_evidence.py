@@ -102,13 +102,15 @@ def _gather(values: Iterable[Value], settings: Settings) -> tuple[list[_Block], 
         if isinstance(value, Stamped):
             origin = origin or value.stamp
         if isinstance(value, Sound) and len(blocks) < MOST_GATHERED:
+            if not value.array.is_directional:
+                raise InputError("One microphone has no rotation or order to find. Calibrate an array.")
             analyser = analyser or Analyser(value.array, settings.stgcf)
             speech = detector.hear(value.samples[value.alive.argmax()])
             spectra = analyser.analyse(value.samples, value.alive, is_idle=False)
             if speech > 0.5 and spectra.weights.sum() > 1:
                 blocks.append(_Block((value.stamp - SOUND_AGE - origin) / SECOND, spectra, value))
         elif isinstance(value, VisualCues):
-            faces = [each for each in sightings(value, Models()) if each.tracklet.face]
+            faces = [each for each in sightings(value, Models()) if each.tracklet.face and not each.tracklet.is_picture]
             if len(faces) == 1:
                 times.append((value.stamp - origin) / SECOND)
                 mouths.append(faces[0].position)

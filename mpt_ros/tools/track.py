@@ -7,12 +7,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
-from mpt_ros.cues import SECOND, FirstBox, People, Picture, Stamped, Utterance, Value, VisualCues
+from mpt_ros.cues import SECOND, FirstBox, People, Picture, Sound, Stamped, Utterance, Value, VisualCues
 from mpt_ros.drawing.overlay import SIZE, Overlay
 from mpt_ros.errors import InputError
 from mpt_ros.files import staged
-from mpt_ros.io.bags import open_bag
-from mpt_ros.io.recording import read_recording
+from mpt_ros.io.recording import read_file
 from mpt_ros.io.rttm import open_rttm
 from mpt_ros.io.speech_files import open_speech
 from mpt_ros.io.tracks_csv import TracksWriter
@@ -25,19 +24,18 @@ KEPT_SIGHTS = 16  # as images may be ahead of the steps
 
 def run_bag(path: Path, settings: Settings, first_box: FirstBox | None = None, speech: bool = False) -> Iterator[Value]:
     """Yield every value of the graph as it is made: Sound, Picture, the cues, People and, if asked, Utterances."""
-    with open_bag(path) as bag:
-        inputs = read_recording(bag, settings)
-        graph = Graph(settings, is_wanted=lambda port: speech and port is Utterance)
-        yield from graph.run(_with_box(inputs, first_box) if first_box else inputs)
+    inputs = read_file(path, settings)
+    graph = Graph(settings, is_wanted=lambda port: speech and port is Utterance)
+    yield from graph.run(_with_box(inputs, first_box) if first_box else inputs)
 
 
 def track(path: Path, settings: Settings | None = None) -> Iterator[People]:
-    """Yield the people at each step of a bag."""
+    """Yield the people at each step of a bag, a video or an audio file."""
     return (value for value in run_bag(path, settings or Settings()) if isinstance(value, People))
 
 
 def utterances(path: Path, settings: Settings | None = None) -> Iterator[Utterance]:
-    """Yield each utterance of a bag, as it ends."""
+    """Yield each utterance of a recording, as it ends."""
     return (value for value in run_bag(path, settings or Settings(), speech=True) if isinstance(value, Utterance))
 
 
@@ -50,7 +48,7 @@ def _with_box(inputs: Iterable[Stamped], box: FirstBox) -> Iterator[Value]:
             yield box
         yield value
     if waiting:
-        raise InputError("A first box needs images, and the bag has none. Leave out --init-box.")
+        raise InputError("A first box needs images, and the recording has none. Leave out --init-box.")
 
 
 def write_tracks(
@@ -70,7 +68,9 @@ def write_tracks(
             image = overlay.take(value) if film else None
             if voices:
                 voices.take(value)
-            if isinstance(value, VisualCues):
+            if isinstance(value, Sound) and film:
+                film.hear(value)
+            elif isinstance(value, VisualCues):
                 sights.append(value)
             elif isinstance(value, People):
                 has_steps = True

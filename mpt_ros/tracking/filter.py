@@ -30,7 +30,7 @@ class PositionFilter:
         self.prior = prior
         self.particles = Particles(positions, walking, models.motion, models.body, rng)
         self.stature: float | None = None
-        self.was_sized = False  # whether a face has ever given the range
+        self.was_sized = False  # whether a face or a body has ever given the range
         self.knows_size = False  # whether one has been seen at a measured range
         self._model = models.filter
         self._body = models.body
@@ -142,12 +142,12 @@ class PositionFilter:
             self._unranged = 0.0
         is_ranged = self._unranged < self._model.ranged_for
 
-        if glimpse is not None and glimpse.has_face:
+        if glimpse is not None and glimpse.is_detected:
             self.was_sized = True
-            if is_ranged:
+            if is_ranged and glimpse.has_face:
                 self.particles.learn_size()
                 self.knows_size = True
-            else:
+            elif not is_ranged:
                 chosen = self.particles.choose(self._model.sliding)
                 self._slide(chosen, measurement.origin, self.particles.other_sizes(chosen), is_seen=True)
         elif glimpse is None and not (is_ranged or self.was_sized):

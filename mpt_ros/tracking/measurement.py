@@ -47,6 +47,10 @@ class Glimpse:
     tracklet: int
     box: Box
     has_face: bool
+    is_detected: bool  # by its face or its body, and not only carried by the Siamese maps
+    is_picture: bool
+    orientation: Array | None  # of the head
+    facing: float | None  # the probability that it faces the camera
     angle: float  # rad that the face's height subtends
     size_error: float  # log
     colour: Array | None  # of the clothes
@@ -108,6 +112,10 @@ class Scan(Protocol):
     @property
     def clutter_time(self) -> float:
         """Seconds for which one false detection may go on. A track that is no older proves nothing."""
+
+    @property
+    def voice_evidence(self) -> float:
+        """The log-likelihood ratio that whatever gave a measurement here is a voice, and no noise."""
 
     def certainty(self, track: Track) -> float:
         """Return the probability that a measurement must have of being the track's, to be used for it."""

@@ -98,12 +98,29 @@ class ActivityModel:
     interruption_rate: float = fitted(0.45, 0.02, 1.5)  # 1/s, while somebody else speaks
     stop_rate: float = fitted(0.1, 0.02, 1.0)  # 1/s
     deaf_after: float = 0.25  # s without a block of audio, after which speech fades by e in each such time
-    unvoiced: float = fitted(0.047, 0.005, 0.6)  # how often a block of speech is none to the detector, against silence
+    unvoiced: float = fitted(0.15, 0.005, 0.6)  # how often a block of speech is none to the detector, against silence
     stray: float = fitted(0.17, 0.03, 2.0)  # the density of peaks that miss those who speak
-    stray_in_silence: float = fitted(1.3, 0.2, 5.0)  # and of those that come while no track speaks
+    stray_in_silence: float = fitted(1.0, 0.2, 5.0)  # and of those that come while no track speaks
     masking: float = fitted(0.85, 0.4, 1.5)  # how much of a talker's share of the peaks each other one takes
     rivalry: float = fitted(0.35, 0.05, 0.9)  # how much a peak counts against two speaking who both fit it
     vague_density: float = 3.0  # below which a peak fits anyone, and so makes no rivals
+
+
+@dataclass(frozen=True)
+class NoiseModel:
+    """Whether a source that has never been seen is a voice, or a cry, a bark or music that the detector half accepts.
+
+    Each of its blocks adds to the log odds, by the speech detector's probability there.
+    """
+
+    prior: float = 0.8
+    doubtful_speech: float = 0.8  # the probability up to which a block counts fully against
+    sure_speech: float = 0.95  # and from which it counts fully for
+    against: float = 0.7
+    support: float = 0.4
+    most_for: float = 6.0
+    most_against: float = 4.0
+    noise_below: float = -0.3  # at which a track is no longer published
 
 
 @dataclass(frozen=True)
@@ -122,7 +139,8 @@ class FaceModel:
     """What a tracklet says of a mouth. Densities are for a steradian and a unit of the log of the range."""
 
     face_error: float = 0.2  # face heights between the detector's mouth and the true one
-    map_error: float = 0.6  # and where only the Siamese maps give it
+    map_error: float = 0.6  # and where only a body or the Siamese maps give it
+    body_spread: float = 0.16  # log, of the range that a body's size gives
     size_error: float = 0.3  # log; wider than one image's, as successive errors are alike
     sure_score: float = 0.85  # of the detector, below which a face is often partly hidden or turned away
     doubt_growth: float = 6.0  # times by which the size's error grows, for each unit of score below that
@@ -149,6 +167,32 @@ class FaceModel:
     peak_mass: float = 0.01  # of the particles that are reset to the fusion map's peak
     return_mass: float = 0.1  # of those that are put on a face that has reappeared
     return_share: float = 0.3  # and their share of all the particles
+
+
+@dataclass(frozen=True)
+class LipModel:
+    """What lips say of speech. A change is that of their opening between two readings, in face heights."""
+
+    talking_change: float = 0.011  # the median of someone who speaks
+    silent_change: float = 0.0016  # and of someone who doesn't
+    change_spread: float = 1.2  # log, about either
+    greatest_evidence: float = 2.2  # the log-likelihood ratio of one reading, as people also smile, and mumble
+    longest_gap: float = 0.3  # s between two readings that are compared
+    sync_time: float = 2.0  # s over which the changes are correlated with those of the sound's level
+    sync_lags: tuple[float, ...] = (-0.08, 0.0, 0.08)  # s by which the sound may follow the lips
+    chance_sync: float = 0.2  # the best of those correlations for lips that move to other words
+    sync_gain: float = 1.5  # log-likelihood ratio for each unit of correlation above that
+    voice_time: float = 0.3  # s over which a voice is taken to die away
+    still_weight: float = 0.8  # of the evidence against speech, beside an array's
+    moving_weight: float = 0.35  # and for it, which counts for less as listeners' lips move too
+    # Whose the voice is, among those whom the microphones can't tell apart and someone who isn't seen.
+    share_weight: float = 0.7  # of the evidence, with one microphone
+    unseen_odds: float = 0.3  # of someone out of view, against one person who is in it
+    pause_hazard: float = 3.0  # 1/s in silence, at which the talker changes among those
+    loudspeaker_weight: float = 0.35  # of the evidence, where an array puts the voice at the face
+    loudspeaker_odds: float = 0.02  # of a voice from behind that face
+    loudspeaker_hazard: float = 0.3  # 1/s in silence, at which such a voice gives way to the face's own
+    mean_turn: float = 4.0  # s
 
 
 @dataclass(frozen=True)
@@ -236,8 +280,10 @@ class Models:
     filter: FilterModel = field(default_factory=FilterModel)
     existence: ExistenceModel = field(default_factory=ExistenceModel)
     activity: ActivityModel = field(default_factory=ActivityModel)
+    noise: NoiseModel = field(default_factory=NoiseModel)
     turns: TurnModel = field(default_factory=TurnModel)
     face: FaceModel = field(default_factory=FaceModel)
+    lips: LipModel = field(default_factory=LipModel)
     sound: SoundModel = field(default_factory=SoundModel)
     appearance: AppearanceModel = field(default_factory=AppearanceModel)
     identity: IdentityModel = field(default_factory=IdentityModel)

@@ -191,8 +191,8 @@ class Persons:
                 self._due = 0
 
     def _note_companions(self, tracks: Sequence[Track]) -> None:
-        """Only faces count, as the Siamese maps alone may hold a track on someone who has another."""
-        faces = (track for track in tracks if (glimpse := track.glimpse) and glimpse.has_face)
+        """Only detections count, as the Siamese maps alone may hold a track on someone who has another."""
+        faces = (track for track in tracks if (glimpse := track.glimpse) and glimpse.is_detected)
         for track, other in permutations(faces, 2):
             if track.since(Sense.SIGHT) == other.since(Sense.SIGHT):
                 self._dossiers[track].companions.add(self._dossiers[other])

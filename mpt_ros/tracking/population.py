@@ -71,6 +71,7 @@ class Population:
             coverage = scan.coverage(track, tracks) if detections[row] < SURE else 1.0
             track.conclude(scan, prob_detects[row], coverage, detections[row])
             track.weigh_speech(speech_ratios[row])
+            track.weigh_voice(detections[row] * scan.voice_evidence)
         for column, measurement in enumerate(scan.measurements):
             unclaimed = 1 - float(shares[:, column].sum())
             if unclaimed > 0.5:
@@ -115,7 +116,7 @@ class Population:
     def _confirm(self, sense: Sense) -> None:
         for track in [track for track in self.tracks if not track.id]:
             contact = track.contact(sense)
-            if contact and track.existence > self._models.existence.confirmed_above:
+            if contact and track.is_likely_voice and track.existence > self._models.existence.confirmed_above:
                 self._end_forebear(track, contact.measurement, sense)
                 if len(self.confirmed) < self._settings.max_people:
                     track.confirm(self._ids.issue("track"))
@@ -151,9 +152,9 @@ class Population:
 
     def _lasts(self, track: Track) -> bool:
         model = self._models.existence
-        if track.wears_other_clothes:
+        if track.wears_other_clothes or (track.glimpse and track.glimpse.is_picture):
             return False
-        if track.id:
+        if track.id or track.is_noise:
             return track.existence > model.ended_below and track.overdue < self._settings.tracker.memory
         return track.existence > model.started_above / 2 and track.unsensed < model.trial
 

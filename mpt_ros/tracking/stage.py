@@ -10,6 +10,7 @@ from mpt_ros.errors import InputError
 from mpt_ros.geometry.pose import angle_between
 from mpt_ros.settings import Settings
 from mpt_ros.stage import Ids
+from mpt_ros.tracking.attribution import Attribution
 from mpt_ros.tracking.floor import Floor
 from mpt_ros.tracking.ignored import IgnoredSources
 from mpt_ros.tracking.jumps import JumpDetector
@@ -34,6 +35,7 @@ class Tracker:
         self._models = models or Models()
         self._sensors = [(build(settings, self._models), JumpDetector()) for build in SENSORS]
         self._persons = Persons(self._models, ids, settings.people.memory)
+        self._attribution = Attribution(self._models.lips)
         self._floor = Floor(self._models.turns)
         self._population: Population | None = None  # made at the first step, which tells the fixed frame
         self._ignored = IgnoredSources(self._models.existence)
@@ -84,19 +86,21 @@ class Tracker:
             population.end(superseded)
 
         tracks = population.confirmed
+        seconds = (step.stamp - self._stamp) / SECOND
+        self._attribution.update(step, tracks, seconds)
         for track in tracks:
             if (glimpse := track.glimpse) and glimpse.is_pointed_out:
                 self._floor.appoint(track.id)
         ignored = self._ignored.among(tracks)
         speaking = {track.id: self._speaking(track, step.stamp) for track in tracks if track.id not in ignored}
-        self._floor.update(speaking, (step.stamp - self._stamp) / SECOND)
+        self._floor.update(speaking, seconds)
         self._stamp = step.stamp
         people = tuple(self._describe(track, track.id in ignored) for track in tracks)
         return People(step.stamp, step.frame, people, step.stamp < self._hearing_until, self._persons.remembers_since)
 
     def _speaking(self, track: Track, now: int) -> float:
         """A track explains all the sound from its direction, but its person speaks only in their own voice."""
-        return 0.0 if self._persons.has_other_voice(track, now) else track.speaking
+        return 0.0 if self._persons.has_other_voice(track, now) else self._attribution.speaking(track)
 
     def _sense(self, step: Step, population: Population) -> None:
         for sensor, jumps in self._sensors:
@@ -133,6 +137,7 @@ class Tracker:
         seen = track.contact(Sense.SIGHT)
         heard = track.contact(Sense.HEARING)
         glimpse = track.glimpse
+        still_lips = self._attribution.has_still_lips(track)
         return Person(
             id=track.id,
             person_id=identity.id,
@@ -147,7 +152,10 @@ class Tracker:
             last_heard=heard.captured if heard else None,
             box=glimpse.box if glimpse else None,
             name_probability=self._persons.name_probability(track),
-            other_voice=self._persons.has_other_voice(track, self._stamp),
+            other_voice=still_lips or self._persons.has_other_voice(track, self._stamp),
+            still_lips=still_lips,
+            orientation=glimpse.orientation if glimpse else None,
+            facing=glimpse.facing if glimpse else None,
             is_ignored=is_ignored,
             particles=track.particles.positions[track.particles.draw(SHOWN_PARTICLES)],
         )

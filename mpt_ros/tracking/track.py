@@ -51,13 +51,14 @@ class Track:
         self._sensed_at = now
         self._excused = 0.0  # s since then
         self._bias: Array | None = None  # of the latest sound, once it has been asked for
+        self._voice_odds = models.noise.prior  # log
         self._colour: Array | None = None
         self._colour_weight = 0.0  # of the recent sightings that it is the mean of
         self._other_clothes_since: int | None = None
 
     @property
     def id(self) -> int:
-        """0 until the track is confirmed, and then never changed."""
+        """0 until the track is confirmed, and again if it proves to be a noise. No id comes back."""
         return self._id
 
     @property
@@ -91,6 +92,14 @@ class Track:
     def was_seen(self) -> bool:
         """Whether a face has ever given its height and range."""
         return self._filter.was_sized
+
+    @property
+    def is_likely_voice(self) -> bool:
+        return self.was_seen or self._voice_odds > 0
+
+    @property
+    def is_noise(self) -> bool:
+        return not self.was_seen and self._voice_odds < self._models.noise.noise_below
 
     @property
     def is_seen(self) -> bool:
@@ -230,6 +239,13 @@ class Track:
     def weigh_speech(self, likelihood_ratio: float) -> None:
         """Take evidence that is so many times likelier if they speak."""
         self._speaking = min(max(scale_odds(self._speaking, likelihood_ratio), NEARLY), 1 - NEARLY)
+
+    def weigh_voice(self, log_ratio: float) -> None:
+        """Take evidence that it is a voice. A noise loses its id, and goes on unpublished, to explain its own peaks."""
+        model = self._models.noise
+        self._voice_odds = min(max(self._voice_odds + log_ratio, -model.most_against), model.most_for)
+        if self.is_noise:
+            self._id = 0
 
     def take_speech(self, probability: float) -> None:
         """Take over the speech of a track that has turned out to be this one."""

@@ -11,8 +11,11 @@ from mpt_ros.cues import NO_MAPS, RESPONSE_SIDE, SECOND, WINDOW_HEADS, Picture, 
 from mpt_ros.geometry.camera import View
 from mpt_ros.geometry.pose import Array, unit
 from mpt_ros.vision.background import Background
+from mpt_ros.vision.correlation import Patch
+from mpt_ros.vision.expression import Expression
 from mpt_ros.vision.faces import Face
 from mpt_ros.vision.siamese import SCALES, Siamese
+from mpt_ros.vision.stillness import Stillness
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,21 @@ class TemplateModel:
     longest_grace: float = 5.0  # s
 
 
+@dataclass(frozen=True)
+class BodyAnchorModel:
+    """How a body, which is found far less often and less exactly than a face, holds a head. In face heights."""
+
+    reach: float = 1.2  # how far from the head its body may put it
+    size_reach: float = 0.9  # and how far the log of its size may differ
+    gain: float = 0.3  # the share of the difference in place that the head takes on
+    size_gain: float = 0.5  # and of that in size
+    lasts: float = 2.5  # s for which a sighting vouches for the head
+    worth: float = 0.3  # s of faces that one counts for
+    response_period: float = 0.3  # s, at which the maps are drawn meanwhile
+
+
 MOTION = ImageMotionModel()
+BODIES = BodyAnchorModel()
 TEMPLATES = TemplateModel()
 OFFSETS = np.linspace(-0.5, 0.5, RESPONSE_SIDE) * WINDOW_HEADS  # of the maps' samples, in face heights
 NEARNESS = np.exp(-(OFFSETS[:, None] ** 2 + OFFSETS**2) / 2)  # favours a response near the last place
@@ -56,39 +73,67 @@ LEAST_DEPTH_SHARE = 1 / 3  # of the middle of a face, at which the depth image m
 
 
 class Head:
-    """Faces place it and renew its templates. Without one, the Siamese maps carry it."""
+    """Faces place it and renew its templates. Without one, its body holds it, or else the Siamese maps carry it."""
 
-    def __init__(self, tracklet_id: int, face: Face, picture: Picture, siamese: Siamese, given: bool = False) -> None:
+    def __init__(
+        self,
+        tracklet_id: int,
+        face: Face,
+        picture: Picture,
+        siamese: Siamese,
+        expression: Expression,
+        stillness: Stillness,
+    ) -> None:
+        """Follow it with `anchor` or `anchor_on_body`."""
         self.id = tracklet_id
-        self.given = given
+        self.given = False  # by the user, as a box
         self.centre = face.centre
         self.size = face.size
         self._siamese = siamese
+        self._expression = expression
+        self._stillness = stillness
         self._background = Background()
+        self._patch: Patch | None = None  # while its body holds it
+        self._mouth_offset = (face.mouth - face.centre) / face.size
+        self._eyes: float | None = None
         self._velocity = np.zeros(2)  # px/s
         self._score = 0.0  # of the face in this image
         self._elapsed = 0.0  # s since the image before
         self._face_time = 0.0  # s in all for which a face has been found
         self._stamp = picture.stamp
+        self._face_stamp = self._body_stamp = self._recognised_stamp = picture.stamp - SECOND
         self._template_stamp = self._response_stamp = picture.stamp - SECOND
         self._responses: Array = NO_MAPS
-        self.anchor(face, picture)
 
     @property
     def face(self) -> Face:
         """Where its face is, whether or not it shows."""
-        return Face(self.centre, self.size, self.centre + self._mouth_offset * self.size, self._score)
+        return Face(self.centre, self.size, self.centre + self._mouth_offset * self.size, self._score, self._eyes)
 
     @property
     def faceless(self) -> float:
         return self._since(self._face_stamp)
 
     @property
+    def has_body(self) -> bool:
+        return self._patch is not None and self._since(self._body_stamp) < BODIES.lasts
+
+    @property
+    def is_detected(self) -> bool:
+        """Whether a face or a body vouches for it now."""
+        return bool(self._score) or self.has_body
+
+    @property
+    def is_picture(self) -> bool:
+        return self._stillness.is_picture and not self.given
+
+    @property
     def is_lost(self) -> bool:
         if self._since(self._recognised_stamp) > TEMPLATES.unlike_limit:
             return True
         grace = min(TEMPLATES.longest_grace, TEMPLATES.first_grace + TEMPLATES.grace_growth * self._face_time)
-        return self.faceless > grace and not self.given  # a head that the user pointed out may never show a face
+        undetected = min(self.faceless, self._since(self._body_stamp))
+        return undetected > grace and not self.given  # a head that the user pointed out may never show a face
 
     def _since(self, stamp: int) -> float:
         return (self._stamp - stamp) / SECOND
@@ -108,25 +153,61 @@ class Head:
         in_size = math.log(face.size / self.size) / MOTION.size_reach
         return math.hypot(in_place, in_size)
 
+    def body_distance(self, body: Face) -> float:
+        """Likewise for where a body puts its head."""
+        in_place = math.dist(body.centre, self.centre) / (BODIES.reach * max(self.size, body.size))
+        return math.hypot(in_place, math.log(body.size / self.size) / BODIES.size_reach)
+
     def anchor(self, face: Face, picture: Picture) -> None:
         """Put the head where its face was found."""
         was_faceless = not self._score
         self._move_to(face.centre)
         self.size *= (face.size / self.size) ** MOTION.size_gain
         self._mouth_offset = (face.mouth - face.centre) / self.size
+        if face.eyes is None and self._expression.mouth_offset is not None:  # the detector has only guessed
+            self._mouth_offset = self._expression.mouth_offset
         self._score = face.score
+        self._eyes = face.eyes
+        self._patch = None
         self._face_time += self._elapsed
         self._face_stamp = self._recognised_stamp = picture.stamp
+        self._renew(picture, 0.0 if was_faceless else TEMPLATES.response_period)
+
+    def anchor_on_body(self, body: Face, picture: Picture) -> None:
+        """Draw the head towards where its body puts it. A face knows better."""
+        if self._score:
+            return
+        self.centre = self.centre + BODIES.gain * (body.centre - self.centre)
+        self.size *= (body.size / self.size) ** BODIES.size_gain
+        self._patch = Patch(picture.image, self.centre, self.size)
+        self._face_time += BODIES.worth
+        self._body_stamp = self._recognised_stamp = picture.stamp
+        self._renew(picture, 0.0)
+
+    def _renew(self, picture: Picture, response_period: float) -> None:
+        """Learn its look from an image in which its place is sure."""
         self._background.note(picture, self.centre, self.size)
         if self._since(self._template_stamp) >= TEMPLATES.renewal:
             self._templates = self._siamese.templates(picture.image, self.centre, self.size)
             self._template_stamp = picture.stamp
-        if was_faceless or self._since(self._response_stamp) >= TEMPLATES.response_period:
+        if self._since(self._response_stamp) >= response_period:
             self._respond(picture)
 
     def follow(self, picture: Picture) -> None:
-        """Move to the nearest strong response."""
+        """Move on without a face."""
         self._score = 0.0
+        place = self._patch.find(picture.image, self.centre, self.size) if self._patch and self.has_body else None
+        if place is None:
+            self._patch = None
+            self._follow_maps(picture)
+            return
+        self._move_to(place)
+        self._recognised_stamp = picture.stamp
+        if self._since(self._response_stamp) >= BODIES.response_period:
+            self._respond(picture)
+
+    def _follow_maps(self, picture: Picture) -> None:
+        """Move to the nearest strong response."""
         self._respond(picture)
         near = self._responses * NEARNESS
         response = near.max(axis=0)
@@ -161,6 +242,12 @@ class Head:
         self._response_stamp = picture.stamp
         self._window_shift = np.zeros(2)  # from the head to the centre of the responses
 
+    def watch(self, picture: Picture, is_clear: bool) -> None:
+        """Look for signs of life, and read the face. `is_clear` says that nobody is in front of it."""
+        face = self.face
+        self._stillness.update(picture, face if is_clear and self.is_detected else None)
+        self._expression.update(picture, face if face.score and not self.is_picture else None, self.has_body)
+
     def tracklet(self, picture: Picture, clothes: Array | None) -> Tracklet:
         return Tracklet(
             id=self.id,
@@ -174,11 +261,16 @@ class Head:
             given=self.given,
             depth=self._depth(picture),
             clothes=clothes,
+            has_body=self.has_body,
+            is_picture=self.is_picture,
+            opening=self._expression.opening,
+            orientation=self._expression.orientation,
+            facing=self._expression.facing,
         )
 
     def _depth(self, picture: Picture) -> float:
-        """Return the median over the middle of a face. Without a face, what is there may be whatever hides it."""
-        if picture.depth is None or not self._score:
+        """Return the median over the middle of a head. If it isn't detected, what is there may be whatever hides it."""
+        if picture.depth is None or not self.is_detected:
             return 0.0
         scale = np.array(picture.depth.shape[::-1]) / picture.view.camera.size
         left, top = ((self.centre - self.size / 4) * scale).clip(0).astype(int)

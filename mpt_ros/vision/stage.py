@@ -3,21 +3,27 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from mpt_ros.cues import MILLISECOND, SECOND, FirstBox, Picture, Tracklet, Value, VisualCues
 from mpt_ros.geometry.camera import View
+from mpt_ros.models import catalogue, runtime
 from mpt_ros.settings import Settings
 from mpt_ros.stage import Ids
+from mpt_ros.vision.body_search import BodySearch
 from mpt_ros.vision.clothes import clothes_colour
+from mpt_ros.vision.expression import Expression
 from mpt_ros.vision.faces import Face, FaceFinder, mouth_of_box
 from mpt_ros.vision.head import Head
+from mpt_ros.vision.mesh import FaceMesh
 from mpt_ros.vision.siamese import Siamese
 from mpt_ros.vision.silhouette import covers
+from mpt_ros.vision.stillness import Posters, Stillness
 
 SAME_HEAD = 0.5  # face heights between two centres
+OUTLINE = 0.7 * np.array([[-1, -1], [-1, 1], [1, -1], [1, 1]])  # face heights: the corners around a head
 STAMP_JITTER = 5 * MILLISECOND  # by which an image may come early and still be searched on time
 
 
@@ -27,6 +33,10 @@ class Visual:
         self._ids = ids
         self._finder = FaceFinder()
         self._siamese = Siamese(settings.visual.backbone)
+        mesh = runtime.find(catalogue.LANDMARKS) if settings.visual.landmarks else None
+        self._mesh = FaceMesh(mesh) if mesh else None
+        self._bodies = BodySearch(settings.visual.body_rate)
+        self._posters = Posters()
         self._heads: list[Head] = []
         self._boxes: list[FirstBox] = []  # which the next picture starts
         self._last_view: View | None = None
@@ -45,17 +55,29 @@ class Visual:
         self._heads = [head for head in self._heads if picture.view.camera.contains(head.centre)]
 
         spare_faces = self._move_heads(picture, self._find_faces(picture))
-        given = [self._start(_face_of(box, picture), picture, given=True) for box in self._boxes]
+        for box in self._boxes:
+            face = _face_of(box, picture)
+            self._start(face, picture).anchor(face, picture)
+            self._heads[-1].given = True
         self._boxes = []
-        found = [self._start(face, picture) for face in self._worth_starting(spare_faces)]
-        self._heads = _distinct([*given, *self._heads, *found], picture.view)[: self._settings.max_people]
+        for face in self._with_room(face for face in spare_faces if face.score >= self._settings.visual.face_threshold):
+            self._start(face, picture).anchor(face, picture)
+        for body in self._with_room(self._bodies.search(picture, self._heads)):
+            self._start(body, picture).anchor_on_body(body, picture)
+        self._heads = _distinct(self._heads, picture.view)[: self._settings.max_people]
+        self._watch(picture)
         return VisualCues(picture.stamp, picture.frame, picture.view, picture.source_size, self._tracklets(picture))
 
     def _find_faces(self, picture: Picture) -> list[Face]:
-        """Search around each head, and now and then everywhere. The closer look wins where both find a face."""
-        faces = self._finder.around(picture, [head.face for head in self._heads])
+        """Search around each head, and now and then everywhere. The closer look wins where both find a face.
+
+        A head that its body holds is only searched then.
+        """
+        is_due = picture.stamp >= self._search_due
+        likely = (head for head in self._heads if is_due or not head.has_body)
+        faces = self._finder.around(picture, [head.face for head in likely])
         faces.sort(key=lambda face: -face.score)
-        if picture.stamp >= self._search_due:
+        if is_due:
             self._search_due = picture.stamp + round(SECOND / self._settings.visual.search_rate) - STAMP_JITTER
             faces += self._finder.everywhere(picture)
         kept: list[Face] = []
@@ -78,14 +100,24 @@ class Visual:
             head.follow(picture)
         return spare
 
-    def _worth_starting(self, faces: list[Face]) -> list[Face]:
-        """Return the sure faces that there is room for, the largest first."""
-        sure = [face for face in faces if face.score >= self._settings.visual.face_threshold]
+    def _with_room(self, faces: Iterable[Face]) -> list[Face]:
+        """Return those that there is room for, the largest first."""
         room = max(0, self._settings.max_people - len(self._heads))
-        return sorted(sure, key=lambda face: -face.size)[:room]
+        return sorted(faces, key=lambda face: -face.size)[:room]
 
-    def _start(self, face: Face, picture: Picture, given: bool = False) -> Head:
-        return Head(self._ids.issue("tracklet"), face, picture, self._siamese, given)
+    def _start(self, face: Face, picture: Picture) -> Head:
+        stillness = Stillness(is_picture=self._posters.has(face, picture.view))
+        head = Head(self._ids.issue("tracklet"), face, picture, self._siamese, Expression(self._mesh), stillness)
+        self._heads.append(head)
+        return head
+
+    def _watch(self, picture: Picture) -> None:
+        for head in self._heads:
+            was_picture = head.is_picture
+            others = (other for other in self._heads if other is not head and not other.is_picture)
+            head.watch(picture, is_clear=not any(_overlaps(other, head, picture.view) for other in others))
+            if head.is_picture and not was_picture:
+                self._posters.add(head.face, picture.view)
 
     def _tracklets(self, picture: Picture) -> tuple[Tracklet, ...]:
         faces = [head.face for head in self._heads]
@@ -101,14 +133,18 @@ def _coincide(first: Face | Head, second: Face | Head) -> bool:
 
 def _hides(front: Head, head: Head, view: View) -> bool:
     """The maps of a head that has gone behind someone would cling to that person's shoulder."""
-    is_nearer = front.size > head.size and not front.faceless
-    return bool(head.faceless and is_nearer and covers(front.face, head.centre, view.quarter_turns))
+    is_nearer = front.size > head.size and front.is_detected and not front.is_picture
+    return bool(not head.is_detected and is_nearer and covers(front.face, head.centre, view.quarter_turns))
+
+
+def _overlaps(other: Head, head: Head, view: View) -> bool:
+    return bool(covers(other.face, head.centre + head.size * OUTLINE, view.quarter_turns).any())
 
 
 def _distinct(heads: list[Head], view: View) -> list[Head]:
     """Drop the lost heads. Of two that have met, keep the one with the more recent face, which is in front."""
     kept: list[Head] = []
-    for head in sorted(heads, key=lambda head: (not head.given, head.faceless)):
+    for head in sorted(heads, key=lambda head: (not head.given, not head.is_detected, head.faceless)):
         if not head.is_lost and not any(_coincide(head, other) or _hides(other, head, view) for other in kept):
             kept.append(head)
     return sorted(kept, key=lambda head: head.id)

@@ -16,6 +16,9 @@ PACKAGES = {
     "hri_msgs": {
         "msg/IdsList.msg": "std_msgs/Header header; string[] ids",
         "msg/IdsMatch.msg": f"{MATCH_TYPES}; string id1; int8 id1_type; string id2; int8 id2_type; float32 confidence",
+        "msg/NormalizedRegionOfInterest2D.msg": (
+            "std_msgs/Header header; float32 xmin; float32 ymin; float32 xmax; float32 ymax; float32 c"
+        ),
         "msg/LiveSpeech.msg": "std_msgs/Header header; string incremental; string final; float64 confidence",
     },
     "nav2_msgs": {"action/NavigateToPose.action": "geometry_msgs/PoseStamped pose; string behavior_tree; ---; ---"},

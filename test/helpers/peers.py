@@ -28,10 +28,14 @@ def say(**facts):
 
 def hri(node):
     from audio_common_msgs.msg import AudioData
-    from hri_msgs.msg import IdsList, IdsMatch, LiveSpeech
+    from hri_msgs.msg import IdsList, IdsMatch, LiveSpeech, NormalizedRegionOfInterest2D
     from std_msgs.msg import Bool
 
     node.create_subscription(IdsList, "/humans/voices/tracked", lambda m: say(tracked=list(m.ids)), 50)
+    node.create_subscription(IdsList, "/humans/faces/tracked", lambda m: say(faces=list(m.ids)), 50)
+    node.create_subscription(
+        NormalizedRegionOfInterest2D, "/humans/faces/head1/roi", lambda m: say(roi=[m.xmin, m.ymin, m.xmax, m.ymax]), 50
+    )
     node.create_subscription(Bool, "/humans/voices/track1/is_speaking", lambda m: say(speaking=m.data), 50)
     node.create_subscription(AudioData, "/humans/voices/track1/audio", lambda m: say(audio=len(m.data)), 200)
     node.create_subscription(LiveSpeech, "/humans/voices/track1/speech", lambda m: say(words=m.final), 50)

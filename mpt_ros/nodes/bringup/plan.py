@@ -31,7 +31,6 @@ class Options:
     )
 
 
-MICROPHONE = "microphone"
 # Short names for the settings that most robots need.
 ALIASES = {
     "audio_topic": "audio.topic",
@@ -41,6 +40,7 @@ ALIASES = {
     "array_pose": "array.pose",
     "field_of_view": "camera.field_of_view",
     "microphone": "audio.device",
+    "camera": "camera.device",
     "gaze": "gaze.enabled",
     "voices": "voices.folder",
     "fixed_frame": "fixed_frame",
@@ -92,7 +92,8 @@ def plan(arguments: Mapping[str, str]) -> list[NodePlan]:
     changed = {name: value for name, declaration, value in walk(settings) if value != declaration.default}
     changed["use_sim_time"] = options.use_sim_time
     parameters = [word for name, value in changed.items() for word in ("-p", f"{name}:={_as_yaml(value)}")]
-    known = [*STAGES, *([MICROPHONE] if settings.audio.device else [])]
+    devices = {"microphone": settings.audio.device, "camera": settings.camera.device}
+    known = [*STAGES, *(driver for driver, device in devices.items() if device)]
     names = _listed(options.nodes) or known
     if unknown := set(names) - set(known):
         raise InputError(f"There is no node {', '.join(sorted(unknown))}. Choose from {', '.join(known)}.")
@@ -100,7 +101,7 @@ def plan(arguments: Mapping[str, str]) -> list[NodePlan]:
         names = [*names, "speech"]
     stages = [name for name in STAGES if name in names]
     commands = {"mpt": ["node", *stages]} if options.composed and stages else {name: ["node", name] for name in stages}
-    commands |= {name: [name] for name in names if name == MICROPHONE}
+    commands |= {name: [name] for name in names if name in devices}
     return [NodePlan(name, options.namespace.rstrip("/"), command, parameters) for name, command in commands.items()]
 
 
@@ -117,6 +118,8 @@ def recorded_topics(arguments: Mapping[str, str]) -> list[str]:
             topics += [absolute(topic), f"{namespace(absolute(topic))}/{info}"]
     if "none" not in (settings.camera.topic, depth := settings.camera.depth_topic):
         topics.append(absolute(depth) if depth else depth_beside(absolute(settings.camera.topic)))
+    if settings.camera.detections_topic not in ("", "none"):
+        topics.append(absolute(settings.camera.detections_topic))
     return topics
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from importlib.util import find_spec
 
 from mpt_ros.nodes.hosting.part import Part
+from mpt_ros.nodes.parts.absences import Absences
 from mpt_ros.nodes.parts.images import MapImages, OverlayImage
 from mpt_ros.nodes.parts.ports import PortTopics
 
@@ -22,7 +23,7 @@ def _visual() -> Parts:
     from mpt_ros.nodes.parts.first_box import FirstBoxService
     from mpt_ros.nodes.parts.sensors import SensorTopics
 
-    return [SensorTopics, FirstBoxService, MapImages, OverlayImage]
+    return [SensorTopics, FirstBoxService, Absences, MapImages, OverlayImage]
 
 
 def _attention() -> Parts:
@@ -64,7 +65,7 @@ def _speech() -> Parts:
 def _speaker_id() -> Parts:
     from mpt_ros.nodes.parts.voices import VoiceServices
 
-    return [VoiceServices]
+    return [VoiceServices, Absences]
 
 
 def _gaze() -> Parts:

@@ -1,25 +1,38 @@
-"""ROS4HRI (REP-155): a voice for each track that has spoken, and its match with a named person."""
+"""ROS4HRI (REP-155): a voice for each track that has spoken, a face for each that shows one, and their matches."""
 
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Iterator, Mapping
+from typing import Any
 
-from hri_msgs.msg import IdsList, IdsMatch
+import numpy as np
+from geometry_msgs.msg import TransformStamped
+from hri_msgs.msg import IdsList, IdsMatch, NormalizedRegionOfInterest2D
+from rclpy.node import Node
 from rclpy.publisher import Publisher
 from std_msgs.msg import Bool
 from tf2_msgs.msg import TFMessage
 
-from mpt_ros.cues import SECOND, People, Person, Value
+from mpt_ros.cues import SECOND, Box, People, Person, Value, VisualCues
+from mpt_ros.geometry.pose import OPTICAL_IN_BODY, Pose
 from mpt_ros.nodes.hosting.part import Part
 from mpt_ros.nodes.transport import qos
 from mpt_ros.nodes.transport.fields import header, transform_to
 
-CONFIDENCE = 0.9  # of a match
+CONFIDENCE = 0.9  # of a match, and of a face's box
 REPEAT_PERIOD = SECOND  # of the matches, for a person manager that starts later
+SELLION = Pose(np.array([0, 0, 0.07]))  # the bridge of the nose, where a face's frame is, from the mouth
+
+Match = tuple[str, int, str, int]  # two ids, each with its type
 
 
 def voice_id(track: int) -> str:
     return f"track{track}"
+
+
+def face_id(track: int) -> str:
+    return f"head{track}"
 
 
 def person_id(name: str) -> str:
@@ -27,50 +40,95 @@ def person_id(name: str) -> str:
     return "p" + hashlib.sha256(name.encode()).hexdigest()[:8]
 
 
+class TopicOfEach:
+    """A topic for each id, for as long as it is tracked."""
+
+    def __init__(self, node: Node, kind: type, pattern: str) -> None:
+        self.publishers: dict[str, Publisher] = {}
+        self._node = node
+        self._kind = kind
+        self._pattern = pattern
+
+    def publish(self, messages: Mapping[str, Any]) -> None:
+        for gone in self.publishers.keys() - messages.keys():
+            self._node.destroy_publisher(self.publishers.pop(gone))
+        for each, message in messages.items():
+            if each not in self.publishers:
+                self.publishers[each] = self._node.create_publisher(self._kind, self._pattern.format(each), 1)
+            self.publishers[each].publish(message)
+
+
 class HriOutput(Part):
     def set_up(self) -> None:
-        self._tracked = self.entities.publisher(IdsList, "humans/voices/tracked", qos.CUES)
+        node = self.context.node
+        self._voices = self.entities.publisher(IdsList, "humans/voices/tracked", qos.CUES)
+        self._faces = self.entities.publisher(IdsList, "humans/faces/tracked", qos.CUES)
         self._matches = self.entities.publisher(IdsMatch, "humans/candidate_matches", qos.CUES)
         self._tf = self.entities.publisher(TFMessage, "/tf", qos.TF)
-        self._is_speaking: dict[str, Publisher] = {}
-        self._matched: dict[str, str] = {}  # each voice's person
+        self._is_speaking = TopicOfEach(node, Bool, "humans/voices/{}/is_speaking")
+        self._regions = TopicOfEach(node, NormalizedRegionOfInterest2D, "humans/faces/{}/roi")
+        self._image_size = (1, 1)
+        self._matched: set[Match] = set()
         self._matched_at = 0
-        self.entities.on_close(lambda: self._publish_speaking({}))
+        self.entities.on_close(lambda: self._is_speaking.publish({}))
+        self.entities.on_close(lambda: self._regions.publish({}))
 
     def take(self, value: Value) -> None:
-        if not isinstance(value, People):
-            return
-        tracks = {voice_id(person.id): person for person in value.people}
-        voices = {voice: each for voice, each in tracks.items() if each.is_speaking or voice in self._is_speaking}
-        self._publish_speaking(voices)
-        self._tracked.publish(IdsList(header=header(value), ids=list(voices)))
-        if voices:
-            prefix = self.context.settings.frame_prefix
-            links = [transform_to(value, f"{prefix}voice_{voice}", each.position) for voice, each in voices.items()]
+        if isinstance(value, VisualCues):
+            self._image_size = value.source_size
+        elif isinstance(value, People):
+            self._publish(value)
+
+    def _publish(self, people: People) -> None:
+        spoken = self._is_speaking.publishers
+        voices = {voice_id(each.id): each for each in people.people if each.is_speaking or voice_id(each.id) in spoken}
+        faces = {face_id(each.id): each for each in people.people if each.orientation is not None}
+        self._is_speaking.publish({voice: Bool(data=each.is_speaking) for voice, each in voices.items()})
+        self._regions.publish({face: self._region(people, each.box) for face, each in faces.items() if each.box})
+        self._voices.publish(IdsList(header=header(people), ids=list(voices)))
+        self._faces.publish(IdsList(header=header(people), ids=list(faces)))
+        if links := list(self._links(people, voices, faces)):
             self._tf.publish(TFMessage(transforms=links))
-        self._publish_matches(voices, value.stamp)
+        self._publish_matches(set(_matches(voices, faces)), people.stamp)
 
-    def _publish_speaking(self, voices: dict[str, Person]) -> None:
-        node = self.context.node
-        for voice in self._is_speaking.keys() - voices.keys():
-            node.destroy_publisher(self._is_speaking.pop(voice))
+    def _region(self, people: People, box: Box) -> NormalizedRegionOfInterest2D:
+        corners = np.cumsum(np.reshape(box, (2, 2)), axis=0) / self._image_size
+        xmin, ymin, xmax, ymax = corners.clip(0, 1).ravel().tolist()
+        return NormalizedRegionOfInterest2D(
+            header=header(people), xmin=xmin, ymin=ymin, xmax=xmax, ymax=ymax, c=CONFIDENCE
+        )
+
+    def _links(
+        self, people: People, voices: Mapping[str, Person], faces: Mapping[str, Person]
+    ) -> Iterator[TransformStamped]:
+        """The gaze is the head's own direction, as an optical frame."""
+        prefix = self.context.settings.frame_prefix
         for voice, person in voices.items():
-            if voice not in self._is_speaking:
-                self._is_speaking[voice] = node.create_publisher(Bool, f"humans/voices/{voice}/is_speaking", 1)
-            self._is_speaking[voice].publish(Bool(data=person.is_speaking))
+            yield transform_to(people, f"{prefix}voice_{voice}", person.position)
+        for face, person in faces.items():
+            if person.orientation is not None:
+                head = Pose(person.position, person.orientation) @ SELLION
+                yield transform_to(people, f"{prefix}face_{face}", head.position, head.rotation)
+                yield transform_to(people, f"{prefix}gaze_{face}", head.position, (head @ OPTICAL_IN_BODY).rotation)
 
-    def _publish_matches(self, voices: dict[str, Person], stamp: int) -> None:
-        matched = {voice: person_id(person.name) for voice, person in voices.items() if person.name}
+    def _publish_matches(self, matched: set[Match], stamp: int) -> None:
         if matched == self._matched and abs(stamp - self._matched_at) <= REPEAT_PERIOD:
             return
-        for voice, person in self._matched.items() - matched.items():
-            self._publish_match(voice, person, 0.0)  # which withdraws it
-        for voice, person in matched.items():
-            self._publish_match(voice, person, CONFIDENCE)
+        for match in sorted(self._matched - matched):
+            self._publish_match(match, 0.0)  # which withdraws it
+        for match in sorted(matched):
+            self._publish_match(match, CONFIDENCE)
         self._matched = matched
         self._matched_at = stamp
 
-    def _publish_match(self, voice: str, person: str, confidence: float) -> None:
-        self._matches.publish(
-            IdsMatch(id1=voice, id1_type=IdsMatch.VOICE, id2=person, id2_type=IdsMatch.PERSON, confidence=confidence)
-        )
+    def _publish_match(self, match: Match, confidence: float) -> None:
+        id1, id1_type, id2, id2_type = match
+        self._matches.publish(IdsMatch(id1=id1, id1_type=id1_type, id2=id2, id2_type=id2_type, confidence=confidence))
+
+
+def _matches(voices: Mapping[str, Person], faces: Mapping[str, Person]) -> Iterator[Match]:
+    for kind, features in ((IdsMatch.VOICE, voices), (IdsMatch.FACE, faces)):
+        yield from ((key, kind, person_id(each.name), IdsMatch.PERSON) for key, each in features.items() if each.name)
+    for face, person in faces.items():
+        if voice_id(person.id) in voices:
+            yield face, IdsMatch.FACE, voice_id(person.id), IdsMatch.VOICE

@@ -1,4 +1,4 @@
-"""People for RViz: names, covariance ellipsoids, trails and particles."""
+"""People for RViz: names, covariance ellipsoids, headings, trails and particles."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ from mpt_ros.nodes.transport.fields import header, pose_message, xyz
 
 PERIOD = 95 * MILLISECOND
 LIFETIME = Duration(nanosec=500 * MILLISECOND)
+ARROW = np.array([0.35, 0.03, 0.03])  # m
 REGION_95 = 2.796  # standard deviations, in three dimensions
 
 
@@ -62,5 +63,7 @@ class Markers(Part):
         yield marker("covariances", Marker.SPHERE, 2 * REGION_95 * np.sqrt(variances), 0.2, ellipsoid)
         yield marker("names", Marker.TEXT_VIEW_FACING, 0.18, 1.0, above, text=label_of(person))
         yield marker("particles", Marker.POINTS, 0.015, 0.8, Pose(), points=particles)
+        if person.orientation is not None:
+            yield marker("heads", Marker.ARROW, ARROW, 0.8, Pose(person.position, person.orientation))
         if len(trail) > 1:
             yield marker("trails", Marker.LINE_STRIP, 0.015, 0.8, Pose(), points=trail)

@@ -7,11 +7,11 @@ from geometry_msgs.msg import Point, PoseWithCovarianceStamped
 from std_msgs.msg import String
 from tf2_msgs.msg import TFMessage
 
-from mpt_ros.cues import People, Person, Value
+from mpt_ros.cues import ORIENTATION_ERROR, People, Person, Value
 from mpt_ros.nodes.hosting.part import Part
 from mpt_ros.nodes.hosting.pulse import Pulse
 from mpt_ros.nodes.transport import qos
-from mpt_ros.nodes.transport.fields import header, transform_to, xyz
+from mpt_ros.nodes.transport.fields import header, quaternion, transform_to, xyz
 
 ANY_ORIENTATION = np.pi**2 / 3  # rad², the variance of an angle that is unknown
 
@@ -44,10 +44,11 @@ class SpeakerOutput(Part):
             self._names.publish(String(data=name))
 
     def _publish_place(self, people: People, speaker: Person) -> None:
-        covariance = np.eye(6) * ANY_ORIENTATION
+        covariance = np.eye(6) * (ANY_ORIENTATION if speaker.orientation is None else ORIENTATION_ERROR**2)
         covariance[:3, :3] = speaker.covariance
         pose = PoseWithCovarianceStamped(header=header(people))
         pose.pose.pose.position = xyz(Point, speaker.position)
+        pose.pose.pose.orientation = quaternion(speaker.orientation)
         pose.pose.covariance = covariance.ravel()
         self._poses.publish(pose)
 

@@ -9,7 +9,7 @@ from mpt_ros import msg  # type: ignore[attr-defined]
 from mpt_ros.cues import Utterance, Value
 from mpt_ros.nodes.hosting.part import Part
 from mpt_ros.nodes.transport import qos
-from mpt_ros.nodes.transport.fields import packed, time_message, xyz
+from mpt_ros.nodes.transport.fields import or_unknown, packed, time_message, xyz
 
 
 class UtteranceOutput(Part):
@@ -31,5 +31,6 @@ class UtteranceOutput(Part):
             name=value.person.name,
             position=xyz(Point, value.person.position),
             samples=packed("f", value.samples),
+            facing=or_unknown(value.facing),
         )
         self._publisher.publish(message)

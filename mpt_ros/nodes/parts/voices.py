@@ -11,13 +11,10 @@ from std_srvs.srv import Trigger
 from mpt_ros import msg, srv  # type: ignore[attr-defined]
 from mpt_ros.cues import People, Value
 from mpt_ros.errors import InputError
-from mpt_ros.identity.background import shipped_encoder
-from mpt_ros.identity.encoder import NEURAL
 from mpt_ros.identity.registrar import Registrar, Report, State
 from mpt_ros.identity.stage import SpeakerId
 from mpt_ros.identity.store import Store
 from mpt_ros.identity.voiceprint import spelling
-from mpt_ros.models.voice import WITHOUT_EMBEDDING
 from mpt_ros.nodes.hosting.part import Part
 from mpt_ros.nodes.hosting.pulse import Pulse
 from mpt_ros.nodes.transport import qos
@@ -132,5 +129,4 @@ class VoiceServices(Part):
             self._reports.publish(message)
 
     def problems(self) -> Mapping[str, str]:
-        problems = {"voices": " ".join(self._stage().faults)} if self._stage().faults else {}
-        return problems if NEURAL in shipped_encoder().models else problems | {"embedding": WITHOUT_EMBEDDING}
+        return {"voices": " ".join(self._stage().faults)} if self._stage().faults else {}

@@ -18,7 +18,8 @@ _WATCHED = "Drawn only while subscribed."
 # fmt: off
 TOPICS = tuple(Interface(*row) for row in (
     ("mpt/speaker/pose", "geometry_msgs/msg/PoseWithCovarianceStamped", "tracker",
-     "The mouth of whoever has the floor, stamped at capture. Nothing while nobody has it."),
+     "The mouth of whoever has the floor, and their head's orientation where it is known, stamped at capture. "
+     "Nothing while nobody has it."),
     ("mpt/speaker/name", _STRING, "tracker", "Their name, or empty. Latched."),
     ("mpt/people", "mpt_ros/msg/People", "tracker", "Every track, and who is on it, at each step."),
     ("mpt/events", "mpt_ros/msg/Event", "tracker",

@@ -32,9 +32,13 @@ from mpt_ros.geometry.pose import Array
 from mpt_ros.nodes.transport import qos
 from mpt_ros.nodes.transport.fields import (
     header,
+    if_known,
+    or_unknown,
     packed,
     pose_message,
     pose_of,
+    quaternion,
+    rotation_of,
     time_message,
     time_of,
     vector_of,
@@ -81,6 +85,7 @@ def _encode_acoustic(cues: AcousticCues) -> msg.Stgcf:
         array_pose=pose_message(cues.pose),
         other_peaks=[msg.Peak(**_peak_fields(peak)) for peak in others],
         muted=cues.is_muted,
+        level=cues.level,
         **_peak_fields(first),
     )
 
@@ -96,7 +101,20 @@ def _decode_acoustic(message: msg.Stgcf) -> AcousticCues:
         peaks=tuple(map(_decode_peak, peaks)),
         maps=_decode_maps(message.maps),
         is_muted=message.muted,
+        level=message.level,
     )
+
+
+def _head_fields(head: Tracklet | Person) -> dict[str, object]:
+    return {
+        "has_orientation": head.orientation is not None,
+        "orientation": quaternion(head.orientation),
+        "facing": or_unknown(head.facing),
+    }
+
+
+def _decode_orientation(message: msg.Tracklet | msg.Person) -> Array | None:
+    return rotation_of(message.orientation) if message.has_orientation else None
 
 
 def _encode_tracklet(tracklet: Tracklet) -> msg.Tracklet:
@@ -112,6 +130,10 @@ def _encode_tracklet(tracklet: Tracklet) -> msg.Tracklet:
         window=tracklet.window.astype(np.float32),
         responses=_encode_maps(tracklet.responses),
         clothes=packed("f", () if tracklet.clothes is None else tracklet.clothes),
+        has_body=tracklet.has_body,
+        picture=tracklet.is_picture,
+        opening=or_unknown(tracklet.opening),
+        **_head_fields(tracklet),
     )
 
 
@@ -128,6 +150,11 @@ def _decode_tracklet(message: msg.Tracklet) -> Tracklet:
         given=message.given,
         depth=message.depth,
         clothes=np.asarray(message.clothes) if len(message.clothes) else None,
+        has_body=message.has_body,
+        is_picture=message.picture,
+        opening=if_known(message.opening),
+        orientation=_decode_orientation(message),
+        facing=if_known(message.facing),
     )
 
 
@@ -196,6 +223,8 @@ def _encode_person(person: Person) -> msg.Person:
         ignored=person.is_ignored,
         name_probability=float(person.name_probability),
         other_voice=person.other_voice,
+        still_lips=person.still_lips,
+        **_head_fields(person),
     )
 
 
@@ -216,6 +245,9 @@ def _decode_person(message: msg.Person) -> Person:
         is_ignored=message.ignored,
         name_probability=message.name_probability,
         other_voice=message.other_voice,
+        still_lips=message.still_lips,
+        orientation=_decode_orientation(message),
+        facing=if_known(message.facing),
     )
 
 

@@ -38,21 +38,42 @@ def vector_of(message: geometry.Point | geometry.Vector3) -> Array:
     return np.array([message.x, message.y, message.z])
 
 
+def quaternion(rotation: Array | None) -> geometry.Quaternion:
+    """With no rotation, return the identity."""
+    if rotation is None:
+        return geometry.Quaternion()
+    x, y, z, w = Pose(rotation=rotation).quaternion().tolist()
+    return geometry.Quaternion(x=x, y=y, z=z, w=w)
+
+
+def rotation_of(message: geometry.Quaternion) -> Array:
+    return Pose.from_quaternion((0, 0, 0), [message.x, message.y, message.z, message.w]).rotation
+
+
+def or_unknown(value: float | None) -> float:
+    """Return the value of a field that is negative where it is unknown."""
+    return -1.0 if value is None else float(value)
+
+
+def if_known(value: float) -> float | None:
+    return None if value < 0 else value
+
+
 def pose_message(pose: Pose) -> geometry.Pose:
-    x, y, z, w = pose.quaternion().tolist()
-    orientation = geometry.Quaternion(x=x, y=y, z=z, w=w)
-    return geometry.Pose(position=xyz(geometry.Point, pose.position), orientation=orientation)
+    return geometry.Pose(position=xyz(geometry.Point, pose.position), orientation=quaternion(pose.rotation))
 
 
 def pose_of(message: geometry.Pose) -> Pose:
-    turn = message.orientation
-    return Pose.from_quaternion(vector_of(message.position), [turn.x, turn.y, turn.z, turn.w])
+    return Pose(vector_of(message.position), rotation_of(message.orientation))
 
 
-def transform_to(value: Stamped, child: str, position: Array) -> geometry.TransformStamped:
-    """Return the link from a value's fixed frame to an unturned frame at that position."""
+def transform_to(
+    value: Stamped, child: str, position: Array, rotation: Array | None = None
+) -> geometry.TransformStamped:
+    """Return the link from a value's fixed frame to a frame at that position."""
     link = geometry.TransformStamped(header=header(value), child_frame_id=child)
     link.transform.translation = xyz(geometry.Vector3, position)
+    link.transform.rotation = quaternion(rotation)
     return link
 
 

@@ -13,6 +13,7 @@ from tf2_msgs.msg import TFMessage
 from mpt_ros.cues import Stamped
 from mpt_ros.errors import InputError
 from mpt_ros.io.audio_messages import AUDIO_TYPES, INFO_TYPE
+from mpt_ros.io.detections import DETECTIONS_TYPE
 from mpt_ros.io.image_messages import CAMERA_INFO_TYPE, COMPRESSED_TYPE, RAW_TYPE
 from mpt_ros.io.names import ROBOT_SPEAKING, depth_beside, namespace
 from mpt_ros.io.sensors import Sensors
@@ -22,7 +23,8 @@ from mpt_ros.settings import AudioSettings, CameraSettings, Settings
 
 SILENT_AFTER = 3.5  # s without a message before a topic is reported
 OTHER_AUDIO_TOPICS = ("audio/audio", "audio")  # where drivers without `audio_stamped` publish
-TOPIC_SETTINGS = {"audio": "audio.topic", "image": "camera.topic"}  # by the role of each sensor's data
+# The settings of the topics that are missed when silent, by their roles.
+TOPIC_SETTINGS = {"audio": "audio.topic", "image": "camera.topic", "detections": "camera.detections_topic"}
 
 
 class Inputs:
@@ -72,6 +74,8 @@ class Inputs:
     def _watch_images(self, camera: CameraSettings) -> None:
         topic = self._node.resolve_topic_name(camera.topic)
         self._watch("image", [topic, f"{topic}/compressed"], [RAW_TYPE, COMPRESSED_TYPE], qos.IMAGES.depth)
+        if camera.detections_topic not in ("", "none"):
+            self._watch("detections", [camera.detections_topic], [DETECTIONS_TYPE], qos.IMAGES.depth)
         if camera.depth_topic != "none":
             self._watch("depth", [camera.depth_topic or depth_beside(topic)], [RAW_TYPE], qos.IMAGES.depth)
 

@@ -54,6 +54,9 @@ def sightings(cues: VisualCues, models: Models) -> list[Sighting]:
         if tracklet.depth:
             distance = tracklet.depth / float(direction @ cues.view.pose.rotation[:, 2])
             range_error = model.depth_error
+        elif tracklet.has_body:
+            distance = models.body.face_height / angle
+            range_error = model.body_spread
         else:
             doubt = max(0.0, model.sure_score - max(tracklet.face, LEAST_SCORE))
             distance = models.body.face_height / angle
@@ -98,6 +101,10 @@ class FaceMeasurement:
             tracklet=tracklet.id,
             box=_source_box(tracklet, shot.cues),
             has_face=bool(tracklet.face),
+            is_detected=bool(tracklet.face) or tracklet.has_body,
+            is_picture=tracklet.is_picture,
+            orientation=tracklet.orientation,
+            facing=tracklet.facing,
             angle=sighting.angle,
             size_error=models.face.size_error * max(1.0, sighting.range_error / models.body.face_spread),
             colour=None if tracklet.clothes is None else colour_of(tracklet.clothes),
@@ -107,6 +114,11 @@ class FaceMeasurement:
             },
             is_pointed_out=is_pointed_out,
         )
+
+    @property
+    def _may_be_new(self) -> bool:
+        """The maps alone only carry on what a detection began, and a picture only ends the track that it had."""
+        return self.glimpse.is_detected and not self.glimpse.is_picture
 
     def gate(self, track: Track) -> float:
         """The density is of the bearing, the log of the range and the clothes' colour.
@@ -118,7 +130,7 @@ class FaceMeasurement:
         contact = track.contact(Sense.SIGHT)
         last = contact.measurement.glimpse if contact else None
         continues = last is not None and last.tracklet == self.glimpse.tracklet
-        if not (self.glimpse.has_face or (continues and track.id)):  # the maps alone only carry on what faces began
+        if not (self._may_be_new or (continues and track.id)):
             return 0.0
         polar = self._shot.polar(track)
         bearing = polar.bearing_residual(sighting.direction, (GATE_WIDENING * sighting.error) ** 2)
@@ -140,7 +152,7 @@ class FaceMeasurement:
         x, y = tracklet.centre.tolist()
         margin = min(x, y, camera.width - x, camera.height - y)
         exposure = self._shot.exposure * (model.edge_gain if margin < model.edge * tracklet.size else 1.0)
-        return Origins(model.clutter_rate * exposure, model.newcomer_rate * exposure if tracklet.face else 0.0)
+        return Origins(model.clutter_rate * exposure, model.newcomer_rate * exposure if self._may_be_new else 0.0)
 
     def log_likelihood(self, track: Track) -> Array:
         """It is Student's t in the bearing and, where a depth image gives it, in the log of the range."""
@@ -161,7 +173,7 @@ class FaceMeasurement:
         The cloud of someone who reappears may be anywhere along that ray, or off it, so the face's size gives theirs.
         """
         particles = track.particles
-        if self.glimpse.has_face and not track.is_seen:
+        if self.glimpse.is_detected and not track.is_seen:
             chosen = particles.choose(self._model.return_share)
             positions, _ = self.sample(len(chosen), rng)
             return Proposal(chosen, positions, self._model.return_mass * np.exp(track.log_prior(positions)).mean())
@@ -182,7 +194,7 @@ class FaceMeasurement:
         return self.origin + directions * ranges[:, None]
 
     def range_error(self, position: Array) -> float:
-        return self._sighting.range_error if self.glimpse.has_face else math.inf
+        return self._sighting.range_error if self.glimpse.is_detected else math.inf
 
     def bearing_bias(self, track: Track) -> Array:
         return np.zeros((3, 3))

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from mpt_ros.cues import SECOND, SOUND_AGE, AcousticCues, Step
 from mpt_ros.geometry.pose import Array, Pose
 from mpt_ros.settings import Settings
@@ -27,6 +29,8 @@ class ArraySensor:
 
     def scans(self, step: Step) -> Iterator[BlockScan]:
         for cues in step.every(AcousticCues):
+            if not cues.array.is_directional:
+                continue
             stamp = cues.stamp - SOUND_AGE
             age = (step.stamp - stamp) / SECOND
             prior = self._prior = self._prior or PlacePrior(self._room, cues.frame, self._models.body)
@@ -47,6 +51,13 @@ class BlockScan:
     @property
     def clutter_time(self) -> float:
         return self.models.sound.clutter_time
+
+    @property
+    def voice_evidence(self) -> float:
+        model = self.models.noise
+        return float(
+            np.interp(self.speech, (model.doubtful_speech, model.sure_speech), (-model.against, model.support))
+        )
 
     def certainty(self, track: Track) -> float:
         """Someone who may be anywhere by now isn't drawn to each stray peak."""

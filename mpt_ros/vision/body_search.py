@@ -1,0 +1,78 @@
+"""When, and where, to look for bodies. A look costs as much as ten for a face, so they are rare."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mpt_ros.cues import SECOND, Picture
+from mpt_ros.models import catalogue, runtime
+from mpt_ros.vision.bodies import BlazePose, heads_of_boxes
+from mpt_ros.vision.faces import Face
+from mpt_ros.vision.head import Head
+from mpt_ros.vision.silhouette import covers
+
+
+@dataclass(frozen=True)
+class BodySearchModel:
+    worth_a_look: float = 0.55  # the score in the whole image, at which a new body gets a closer look
+    sure: float = 0.75  # the score that it then needs
+    faceless_after: float = 0.15  # s, after which a head needs a body
+    outside_lasts: float = 2.0  # s after boxes from the robot's own detector, in which ours rests
+
+
+SEARCH = BodySearchModel()
+
+
+class BodySearch:
+    """`rate` is how often the whole image is searched. While a head shows no face, it gets a look in between."""
+
+    def __init__(self, rate: float) -> None:
+        path = runtime.find(catalogue.BODIES) if rate else None
+        self._detector = BlazePose(path) if path else None
+        self._period = round(SECOND / rate) if rate else 0
+        self._wide_due = 0
+        self._close_due = 0
+        self._looked_at: dict[Head, int] = {}
+
+    def search(self, picture: Picture, heads: Sequence[Head]) -> list[Face]:
+        """Put heads that show no face on their bodies. Return the bodies that are nobody's."""
+        if picture.bodies is not None:
+            self._wide_due = self._close_due = picture.stamp + round(SEARCH.outside_lasts * SECOND)
+            return _share_out(heads_of_boxes(picture), heads, picture)
+        if self._detector is None:
+            return []
+        if picture.stamp >= self._wide_due:
+            self._wide_due = picture.stamp + self._period
+            return self._search_everywhere(self._detector, picture, heads)
+        faceless = [head for head in heads if head.faceless > SEARCH.faceless_after and not head.is_picture]
+        if faceless and picture.stamp >= self._close_due:
+            self._close_due = picture.stamp + self._period
+            self._looked_at = {head: self._looked_at.get(head, 0) for head in faceless}
+            neediest = min(faceless, key=self._looked_at.__getitem__)
+            self._looked_at[neediest] = picture.stamp
+            _share_out(self._detector.around(picture, neediest.face), heads, picture)
+        return []
+
+    def _search_everywhere(self, detector: BlazePose, picture: Picture, heads: Sequence[Head]) -> list[Face]:
+        spare = _share_out(detector.everywhere(picture), heads, picture)
+        likeliest = max(spare, key=lambda body: body.score, default=None)
+        if likeliest is None or likeliest.score < SEARCH.worth_a_look:
+            return []
+        closer = [body for body in detector.around(picture, likeliest) if body.score >= SEARCH.sure]
+        return _share_out(closer, heads, picture)
+
+
+def _share_out(bodies: list[Face], heads: Sequence[Head], picture: Picture) -> list[Face]:
+    """Give each head its body, the nearest pairs first. Return those that are left, and lie on no known person."""
+    free = list(heads)
+    spare = list(bodies)
+    pairs = [(head.body_distance(body), head, body) for head in heads for body in bodies]
+    for distance, head, body in sorted(pairs, key=lambda pair: pair[0]):
+        if distance <= 1 and head in free and body in spare:
+            head.anchor_on_body(body, picture)
+            free.remove(head)
+            spare.remove(body)
+    turns = picture.view.quarter_turns
+    known = [head.face for head in heads if head.is_detected]
+    return [body for body in spare if not any(covers(face, body.centre, turns) for face in known)]

@@ -1,0 +1,67 @@
+"""What the face mesh has lately shown of one head."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from scipy.special import expit
+
+from mpt_ros.cues import SECOND, Picture
+from mpt_ros.geometry.pose import Array
+from mpt_ros.vision.faces import Face
+from mpt_ros.vision.mesh import MESH, FaceMesh, Landmarks
+
+
+@dataclass(frozen=True)
+class ExpressionModel:
+    lips_period: float = 0.115  # s between readings, which is about one a syllable's opening or closing
+    pose_period: float = 0.315  # s, for a face whose lips can't be read
+    lasts: float = 0.7  # s for which a reading holds
+    facing_turn: float = 0.49  # rad: a head that is turned so far is as likely as not to be looking at the camera
+    facing_spread: float = 0.09  # rad, over which the log odds of that fall by 1
+    profile_eyes: float = 0.75  # of their usual spacing, below which a face that the mesh doesn't fit is in profile
+    facing_when_turned: float = 0.02  # the probability for a profile or a back
+
+
+EXPRESSION = ExpressionModel()
+
+
+class Expression:
+    """`opening` is only set in an image in which the lips were read."""
+
+    def __init__(self, mesh: FaceMesh | None) -> None:
+        self.opening: float | None = None
+        self.orientation: Array | None = None
+        self.facing: float | None = None
+        self.mouth_offset: Array | None = None  # from the face's centre, in face heights
+        self._mesh = mesh
+        self._due = 0
+        self._holds_until = 0
+
+    def update(self, picture: Picture, face: Face | None, has_body: bool) -> None:
+        """Take each image, with the face if it shows."""
+        self.opening = None
+        if picture.stamp > self._holds_until:
+            self.orientation = None
+            self.mouth_offset = None
+            self.facing = EXPRESSION.facing_when_turned if has_body and face is None else None
+        if self._mesh is None or face is None or face.size < MESH.smallest_face or picture.stamp < self._due:
+            return
+        landmarks = self._mesh.read(picture, face)
+        if landmarks is not None:
+            self._take(landmarks, face)
+        elif face.eyes is not None and face.eyes < EXPRESSION.profile_eyes:
+            self.orientation = None
+            self.facing = EXPRESSION.facing_when_turned
+        else:
+            self._due = picture.stamp + round(EXPRESSION.pose_period * SECOND)
+            return
+        is_legible = landmarks is not None and face.size >= MESH.smallest_for_lips
+        self._due = picture.stamp + round((EXPRESSION.lips_period if is_legible else EXPRESSION.pose_period) * SECOND)
+        self._holds_until = picture.stamp + round(EXPRESSION.lasts * SECOND)
+
+    def _take(self, landmarks: Landmarks, face: Face) -> None:
+        self.opening = landmarks.opening
+        self.orientation = landmarks.orientation
+        self.facing = float(expit((EXPRESSION.facing_turn - landmarks.turn) / EXPRESSION.facing_spread))
+        self.mouth_offset = (landmarks.mouth - face.centre) / face.size
