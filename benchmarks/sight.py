@@ -18,6 +18,7 @@ from mpt_ros.simulation.simulator import write_scene
 
 SECONDS = 10.0
 REPEATS = 3
+STAGES = ("visual", "attention", "tracker")  # which they can change
 WITH = {"people.memory": 0}
 WITHOUT = WITH | {"visual.landmarks": False, "visual.body_rate": 0}
 CASES = {"Both face the camera": 0, "One has turned away": 1, "Both have, and would be lost without": 2}
@@ -43,5 +44,6 @@ def rows() -> Iterator[list[str]]:
         people = [value for value in runs[0][1][1] if isinstance(value, People)][-1].people
         if [person.facing is not None for person in people] != [True, True]:
             raise RuntimeError(f"{case}: they were not both seen, so the cost says nothing.")
-        without, whole = np.min([[sum(costs.values()) for costs, _ in pair] for pair in runs], axis=0) / SECONDS
+        stages = np.min([[[costs[name] for name in STAGES] for costs, _ in pair] for pair in runs], axis=0)
+        without, whole = stages.sum(axis=1) / SECONDS
         yield [case, f"{without:.3f}", f"{whole:.3f}", f"{whole - without:.3f}"]

@@ -46,6 +46,12 @@ def test_a_real_person_who_is_only_seen_from_behind_has_one_track_while_standing
         assert lengths(labels[labels[:, 0] == 150 + index][0, 2:4] - [left + width / 2, top + height / 2]) < height
 
 
+def test_someone_is_found_from_behind_beside_someone_who_faces_the_camera():
+    people = [Actor(still(1.8, 0.6, 1.45)), Actor(still(1.8, -0.6, 1.45), look=1, turned_away=ALWAYS_AWAY)]
+    found = record(Scene(2, people, DEAF)).track()[-1].people
+    assert {(person.position[1] > 0, person.facing > 0.5) for person in found} == {(True, True), (False, False)}
+
+
 def detection(stamp, kind, left, top, right, bottom):
     point, turn = message("geometry_msgs/Point", 0, 0, 0), message("geometry_msgs/Quaternion", 0, 0, 0, 1)
     pose = message("geometry_msgs/PoseWithCovariance", message("geometry_msgs/Pose", point, turn), np.zeros(36))

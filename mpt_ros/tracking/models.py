@@ -177,7 +177,7 @@ class LipModel:
     silent_change: float = 0.0016  # and of someone who doesn't
     change_spread: float = 1.2  # log, about either
     greatest_evidence: float = 2.2  # the log-likelihood ratio of one reading, as people also smile, and mumble
-    longest_gap: float = 0.3  # s between two readings that are compared
+    longest_gap: float = 0.45  # s between two readings that are compared
     sync_time: float = 2.0  # s over which the changes are correlated with those of the sound's level
     sync_lags: tuple[float, ...] = (-0.08, 0.0, 0.08)  # s by which the sound may follow the lips
     chance_sync: float = 0.2  # the best of those correlations for lips that move to other words

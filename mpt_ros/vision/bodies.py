@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,7 +35,7 @@ class BodyProportions:
     same_body: float = 1.5  # between the boxes of two anchors
     close_look: float = 10.0  # across the part of the image that is searched for a known head
     close_look_drop: float = 2.5  # from the face to that part's centre
-    # Of a box around a whole person, from another detector.
+    # Of a box around a whole person.
     stature: float = 10.0
     breadth: float = 3.0
     crown: float = 0.8  # above the face's centre
@@ -43,23 +44,29 @@ class BodyProportions:
 
 
 BODY = BodyProportions()
+PERSON = np.array([[-BODY.breadth / 2, -BODY.crown], [BODY.breadth / 2, BODY.stature - BODY.crown]])  # two corners
+PAINT = (128, 128, 128)
 
 
 class BlazePose:
-    """The person detector of Bazarevsky et al. (2020). Each `Face` that it returns is where a face would be."""
+    """The person detector of Bazarevsky et al. (2020). Each `Face` that it returns is where a face would be.
+
+    It tends to find only the most prominent person, so those who are `known` are painted out first.
+    """
 
     def __init__(self, path: Path) -> None:
         self._model = LiteModel(path)
 
-    def everywhere(self, picture: Picture) -> list[Face]:
+    def everywhere(self, picture: Picture, known: Sequence[Face]) -> list[Face]:
         camera = picture.view.camera
-        return self._search(picture, (camera.size - 1) / 2, float(camera.size.max()))
+        return self._search(picture, (camera.size - 1) / 2, float(camera.size.max()), known)
 
-    def around(self, picture: Picture, head: Face) -> list[Face]:
+    def around(self, picture: Picture, head: Face, known: Sequence[Face]) -> list[Face]:
+        apart = [other for other in known if lengths(other.centre - head.centre) > BODY.breadth * other.size]
         centre = head.centre + BODY.close_look_drop * head.size * _down(picture)
-        return self._search(picture, centre, BODY.close_look * head.size)
+        return self._search(picture, centre, BODY.close_look * head.size, apart)
 
-    def _search(self, picture: Picture, centre: Array, width: float) -> list[Face]:
+    def _search(self, picture: Picture, centre: Array, width: float, known: Sequence[Face]) -> list[Face]:
         """Search a square of the image. What lies outside the image is black."""
         image = picture.image
         scale = SIDE / width
@@ -68,7 +75,11 @@ class BlazePose:
         stretch = scale * picture.image.shape[1] / image.shape[1]
         matrix = np.column_stack([stretch * np.eye(2), (SIDE - 1) / 2 - scale * centre])
         turns = picture.view.quarter_turns
-        upright = np.rot90(cv2.warpAffine(image, matrix, (SIDE, SIDE)), turns)
+        square = cv2.warpAffine(image, matrix, (SIDE, SIDE))
+        for face in known:
+            corners = face.centre + face.size * PERSON @ FROM_UPRIGHT[turns].T
+            cv2.rectangle(square, *(scale * corners + matrix[:, 2]).round().astype(int).tolist(), PAINT, cv2.FILLED)
+        upright = np.rot90(square, turns)
         boxes, logits = self._model(upright[..., ::-1].astype(np.float32) / 127.5 - 1)
 
         found = []

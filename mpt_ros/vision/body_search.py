@@ -18,6 +18,8 @@ class BodySearchModel:
     worth_a_look: float = 0.55  # the score in the whole image, at which a new body gets a closer look
     sure: float = 0.75  # the score that it then needs
     faceless_after: float = 0.15  # s, after which a head needs a body
+    close_rate: float = 1.5  # times the rate of searches, at which such heads get a look, in turn
+    busy_rate: float = 0.5  # the share of that rate which is left while two faces are being read
     outside_lasts: float = 2.0  # s after boxes from the robot's own detector, in which ours rests
 
 
@@ -25,7 +27,7 @@ SEARCH = BodySearchModel()
 
 
 class BodySearch:
-    """`rate` is how often the whole image is searched. While a head shows no face, it gets a look in between."""
+    """`rate` is how often the whole image is searched. Heads that show no face get a look in between."""
 
     def __init__(self, rate: float) -> None:
         path = runtime.find(catalogue.BODIES) if rate else None
@@ -43,24 +45,29 @@ class BodySearch:
         if self._detector is None:
             return []
         if picture.stamp >= self._wide_due:
-            self._wide_due = picture.stamp + self._period
+            is_busy = sum(not head.faceless for head in heads) > 1
+            self._wide_due = picture.stamp + round(self._period / (SEARCH.busy_rate if is_busy else 1))
             return self._search_everywhere(self._detector, picture, heads)
         faceless = [head for head in heads if head.faceless > SEARCH.faceless_after and not head.is_picture]
         if faceless and picture.stamp >= self._close_due:
-            self._close_due = picture.stamp + self._period
+            self._close_due = picture.stamp + round(self._period / SEARCH.close_rate)
             self._looked_at = {head: self._looked_at.get(head, 0) for head in faceless}
             neediest = min(faceless, key=self._looked_at.__getitem__)
             self._looked_at[neediest] = picture.stamp
-            _share_out(self._detector.around(picture, neediest.face), heads, picture)
+            _share_out(self._detector.around(picture, neediest.face, _detected(heads)), heads, picture)
         return []
 
     def _search_everywhere(self, detector: BlazePose, picture: Picture, heads: Sequence[Head]) -> list[Face]:
-        spare = _share_out(detector.everywhere(picture), heads, picture)
+        spare = _share_out(detector.everywhere(picture, _detected(heads)), heads, picture)
         likeliest = max(spare, key=lambda body: body.score, default=None)
         if likeliest is None or likeliest.score < SEARCH.worth_a_look:
             return []
-        closer = [body for body in detector.around(picture, likeliest) if body.score >= SEARCH.sure]
+        closer = [body for body in detector.around(picture, likeliest, _detected(heads)) if body.score >= SEARCH.sure]
         return _share_out(closer, heads, picture)
+
+
+def _detected(heads: Sequence[Head]) -> list[Face]:
+    return [head.face for head in heads if head.is_detected]
 
 
 def _share_out(bodies: list[Face], heads: Sequence[Head], picture: Picture) -> list[Face]:
@@ -74,5 +81,4 @@ def _share_out(bodies: list[Face], heads: Sequence[Head], picture: Picture) -> l
             free.remove(head)
             spare.remove(body)
     turns = picture.view.quarter_turns
-    known = [head.face for head in heads if head.is_detected]
-    return [body for body in spare if not any(covers(face, body.centre, turns) for face in known)]
+    return [body for body in spare if not any(covers(face, body.centre, turns) for face in _detected(heads))]

@@ -15,7 +15,10 @@ from mpt_ros.vision.mesh import MESH, FaceMesh, Landmarks
 @dataclass(frozen=True)
 class ExpressionModel:
     lips_period: float = 0.115  # s between readings, which is about one a syllable's opening or closing
-    pose_period: float = 0.315  # s, for a face whose lips can't be read
+    resting_period: float = 0.235  # s, for lips that are at rest
+    rest_after: float = 1.5  # s without a change of the next, after which they are
+    stir: float = 0.008  # face heights
+    pose_period: float = 0.275  # s, for a face whose lips can't be read
     lasts: float = 0.7  # s for which a reading holds
     facing_turn: float = 0.49  # rad: a head that is turned so far is as likely as not to be looking at the camera
     facing_spread: float = 0.09  # rad, over which the log odds of that fall by 1
@@ -35,6 +38,8 @@ class Expression:
         self.facing: float | None = None
         self.mouth_offset: Array | None = None  # from the face's centre, in face heights
         self._mesh = mesh
+        self._last_opening = 0.0
+        self._rests_at = 0
         self._due = 0
         self._holds_until = 0
 
@@ -48,17 +53,24 @@ class Expression:
         if self._mesh is None or face is None or face.size < MESH.smallest_face or picture.stamp < self._due:
             return
         landmarks = self._mesh.read(picture, face)
+        is_in_profile = face.eyes is not None and face.eyes < EXPRESSION.profile_eyes
         if landmarks is not None:
             self._take(landmarks, face)
-        elif face.eyes is not None and face.eyes < EXPRESSION.profile_eyes:
+        elif is_in_profile:
             self.orientation = None
             self.facing = EXPRESSION.facing_when_turned
-        else:
-            self._due = picture.stamp + round(EXPRESSION.pose_period * SECOND)
-            return
-        is_legible = landmarks is not None and face.size >= MESH.smallest_for_lips
-        self._due = picture.stamp + round((EXPRESSION.lips_period if is_legible else EXPRESSION.pose_period) * SECOND)
-        self._holds_until = picture.stamp + round(EXPRESSION.lasts * SECOND)
+        if landmarks is not None or is_in_profile:
+            self._holds_until = picture.stamp + round(EXPRESSION.lasts * SECOND)
+        self._due = picture.stamp + round(self._period(picture.stamp) * SECOND)
+
+    def _period(self, stamp: int) -> float:
+        """Return the seconds until the next reading."""
+        if self.opening is None:
+            return EXPRESSION.pose_period
+        if abs(self.opening - self._last_opening) > EXPRESSION.stir or not self._rests_at:
+            self._rests_at = stamp + round(EXPRESSION.rest_after * SECOND)
+        self._last_opening = self.opening
+        return EXPRESSION.lips_period if stamp < self._rests_at else EXPRESSION.resting_period
 
     def _take(self, landmarks: Landmarks, face: Face) -> None:
         self.opening = landmarks.opening

@@ -10,8 +10,9 @@ import cv2
 import numpy as np
 
 from mpt_ros.cues import Picture
-from mpt_ros.geometry.pose import Array, Pose, unit
+from mpt_ros.geometry.pose import Array, Pose
 from mpt_ros.models.lite import LiteModel
+from mpt_ros.vision.clothes import BLACK_LEVEL
 from mpt_ros.vision.crops import smooth_crop
 from mpt_ros.vision.faces import FROM_UPRIGHT, Face
 
@@ -88,17 +89,25 @@ class FaceMesh:
 
 def _head_axes(points: Array) -> Array:
     """Return the head's rotation in the cut-out's frame, whose x is right, y down and z away from the camera."""
-    left = unit((points[LEFT_SIDE] - points[RIGHT_SIDE]).sum(axis=0).astype(float))
-    forward = unit(np.cross(left, points[FOREHEAD] - points[CHIN]))
-    return np.column_stack([forward, left, np.cross(forward, left)]) @ LEVELLING
+    left = (points[LEFT_SIDE] - points[RIGHT_SIDE]).sum(axis=0)
+    left, up, forward = _orthonormal(left, points[FOREHEAD] - points[CHIN])
+    return np.array([forward, left, up]).T @ LEVELLING
 
 
 def _crop_axes(picture: Picture, face: Face) -> Array:
     """Return that frame's rotation in the fixed frame. The network takes the ray to the face for its optical axis."""
     view = picture.view
-    away = unit(view.directions(face.centre[None])[0])
-    down = unit(np.cross(away, view.pose.rotation[:, :2] @ FROM_UPRIGHT[view.quarter_turns][:, 0]))
-    return np.column_stack([np.cross(down, away), down, away])
+    right = view.pose.rotation[:, :2] @ FROM_UPRIGHT[view.quarter_turns][:, 0]
+    away, right, down = _orthonormal(view.directions(face.centre[None])[0], right)
+    return np.array([right, down, away]).T
+
+
+def _orthonormal(first: Array, second: Array) -> tuple[Array, Array, Array]:
+    """Return right-handed axes: one along the first vector, one in the plane of both, and their cross product."""
+    x = first.astype(float) / math.hypot(*first)
+    y = second - (second @ x) * x
+    y /= math.hypot(*y)
+    return x, y, x[[1, 2, 0]] * y[[2, 0, 1]] - x[[2, 0, 1]] * y[[1, 2, 0]]  # np.cross takes ten times as long
 
 
 def _opening(points: Array) -> float:
@@ -108,12 +117,9 @@ def _opening(points: Array) -> float:
 
 def _shows_mouth(rgb: Array, points: Array) -> bool:
     """The network draws still lips on a mask or a hand. Real ones stand out, from skin of the face's own colour."""
-
-    def colours(indices: list[int]) -> Array:
-        columns, rows = points[indices, :2].clip(0, SIDE - 1).astype(int).T
-        return np.log(rgb[rows, columns] + 8.0)
-
-    skin = np.median(colours(AROUND_MOUTH), axis=0)
-    tint = skin - np.median(colours(BRIDGE), axis=0)
-    contrast = np.abs(colours([*UPPER_LIP, *LOWER_LIP, *MOUTH_CORNERS]) - skin).max(axis=1).mean()
+    columns, rows = points[:, :2].clip(0, SIDE - 1).astype(int).T
+    colours = np.log(rgb[rows, columns] + np.float32(BLACK_LEVEL))
+    skin, upper_face = (np.sort(colours[part], axis=0)[len(part) // 2] for part in (AROUND_MOUTH, BRIDGE))
+    tint = skin - upper_face
+    contrast = np.abs(colours[UPPER_LIP + LOWER_LIP + MOUTH_CORNERS] - skin).max(axis=1).mean()
     return bool(contrast > MESH.least_contrast and np.ptp(tint) < MESH.greatest_tint)
