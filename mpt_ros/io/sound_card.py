@@ -15,6 +15,7 @@ CHUNK = 0.04  # s of audio in a callback
 OLDEST = 1.0  # s: a greater age of a chunk is a host API's mistake
 SAMPLE_TYPES = {"S16LE": "int16", "S24LE": "int24", "S32LE": "int32", "F32LE": "float32"}
 DEFAULT = "default"
+SOUND_SERVERS = ("pulse", "pipewire", "sysdefault")  # which claim dozens of channels that are all the same
 
 
 class SoundCard:
@@ -47,8 +48,8 @@ class SoundCard:
         portaudio._initialize()
         card = self._find()
         rate = self._rate or round(card["default_samplerate"])
-        # A sound server's default input claims dozens of channels, which are all the same.
-        channels = self._channels or (self._needed if self._device == DEFAULT else card["max_input_channels"])
+        is_server = self._device == DEFAULT or card["name"] in SOUND_SERVERS
+        channels = self._channels or (self._needed if is_server else card["max_input_channels"])
         try:
             self._stream = portaudio.RawInputStream(
                 rate, round(CHUNK * rate), card["index"], channels, SAMPLE_TYPES[self._sample], callback=self._capture
