@@ -74,7 +74,7 @@ def test_tf_ignores_loops_and_transforms_that_are_not_rigid():
     [
         ([[-32, 0, 0], [0, -32, 0], [32, 0, 0]], "mic_1 and mic_3 are 64 m apart.*not millimetres"),
         ([[0, 0, 0], [0.1, 0, 0], [0.1, 0, 0]], "mic_2 and mic_3 are at the same place"),
-        (np.random.default_rng(0).random((33, 3)), "between 2 and 32"),
+        (np.random.default_rng(0).random((33, 3)), "at most 32"),
     ],
 )
 def test_impossible_arrays_are_refused_by_name(positions, words):

@@ -47,6 +47,7 @@ class BadgeReading:
     clutter_time = 0.0
     chance = 0.01
     glimpse = None
+    voicing = None
 
     def __init__(self, badge):
         self.stamp = badge.stamp

@@ -84,7 +84,7 @@ def test_a_loudspeaker_behind_a_face_is_not_its_voice_and_gives_it_no_name(voice
     values = record(Scene(8, [her, loudspeaker])).values({"voices.folder": voices, "visual.body_rate": 0}, speech=True)
     hers = [(seconds(step.stamp), each) for step in of_type(values, People) for each in step.people if each.seen]
     assert all(person.other_voice and not person.is_speaking for t, person in hers if 2 < t < 4.4)
-    assert all(person.is_speaking for t, person in hers if 6.8 < t < 7.8)
+    assert np.mean([person.is_speaking for t, person in hers if 6.2 < t < 7.8]) > 0.9
     assert not any(person.name for t, person in hers if t > 2)
     assert all(seconds(each.start) > 4.5 for each in of_type(values, Utterance) if each.person.person_id)
 

@@ -106,7 +106,7 @@ def test_a_poster_and_a_mirror_image_never_take_the_floor():
         Scene(6, [person], high=(4.2, 1.3, 2.8), rt60=0.4, panels=[poster, mirrored]), lambda _: (0.3, 0.0)
     )
     steps = recording.track()
-    assert len(steps[-1].people) == 3 and recording.errors(steps).bearing.max() < 3
+    assert len(between(steps, 2)[0].people) == 3 and recording.errors(steps).bearing.max() < 3
 
 
 def test_a_television_behind_her_is_not_put_down_to_her_and_does_not_cost_her_the_name(voices):

@@ -36,7 +36,7 @@ IMAGES = ["stgcf", "visual_response", "fusion", "overlay"]
 
 @pytest.mark.parametrize(("composed", "stop"), [("false", signal.SIGINT), ("true", signal.SIGTERM)])
 def test_live_poses_agree_with_mpt_track(dialogue, dialogue_bag, voices, composed, stop):
-    settings = {"voices.folder": voices, "tracker.particles": 2000}  # as the two runs draw different random numbers
+    settings = {"voices.folder": voices, "tracker.particles": 4000}  # as the two runs draw different random numbers
     offline = {step.stamp: step.speaker for step in track(dialogue_bag, from_values(settings)) if step.speaker}
     arguments = [f"{name}:={value}" for name, value in settings.items()]
     with running("run", f"composed:={composed}", "use_sim_time:=true", *arguments, stop=stop), probe() as ros:

@@ -54,9 +54,10 @@ def test_a_tracklet_does_not_cling_to_the_shoulder_of_someone_who_passes_in_fron
 
 def test_a_given_box_starts_a_head_that_shows_no_face():
     recording = record(Scene(3, [Actor(WALK, turned_away=[(-1, 9)])], DEAF))
-    assert not ids(recording.track())
+    no_bodies = {"visual.body_rate": 0}
+    assert not ids(recording.track(no_bodies))
     u, v = recording.truths[0].pixel
-    steps = recording.track(box=FirstBox((u - 13, v - 21, 26, 28)))
+    steps = recording.track(no_bodies, FirstBox((u - 13, v - 21, 26, 28)))
     truths = {truth.stamp: truth for truth in recording.truths}
     assert all(lengths(step.speaker.position - truths[step.stamp].position) < 0.5 for step in between(steps, 0.5))
     with pytest.raises(InputError, match="480×360"):

@@ -32,6 +32,13 @@ class Origins(NamedTuple):
     newcomers: float  # from someone who has none yet
 
 
+class Voicing(NamedTuple):
+    """How much like speech a scan sounds."""
+
+    speech: float  # probability
+    clarity: float  # from 0 to 1: how well its main source stands out, so that speech would have been detected
+
+
 class Proposal(NamedTuple):
     """MPT's peak reset: some of a track's particles, moved to where a measurement points."""
 
@@ -114,8 +121,8 @@ class Scan(Protocol):
         """Seconds for which one false detection may go on. A track that is no older proves nothing."""
 
     @property
-    def voice_evidence(self) -> float:
-        """The log-likelihood ratio that whatever gave a measurement here is a voice, and no noise."""
+    def voicing(self) -> Voicing | None:
+        """None for a scan that hears nothing."""
 
     def certainty(self, track: Track) -> float:
         """Return the probability that a measurement must have of being the track's, to be used for it."""

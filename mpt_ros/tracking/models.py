@@ -93,14 +93,14 @@ class ActivityModel:
     """Speech and silence as a Markov chain for each track. Densities are against a source in any direction."""
 
     start_rate: float = fitted(1.2, 0.1, 5.0)  # 1/s, at which someone begins to speak while nobody else does
-    resume_rate: float = 1.5  # 1/s more, for someone who has just been heard
+    resume_rate: float = 3.0  # 1/s more, for someone who has just been heard
     resume_time: float = 2.0  # s, over which that falls by e
     interruption_rate: float = fitted(0.45, 0.02, 1.5)  # 1/s, while somebody else speaks
     stop_rate: float = fitted(0.1, 0.02, 1.0)  # 1/s
     deaf_after: float = 0.25  # s without a block of audio, after which speech fades by e in each such time
-    unvoiced: float = fitted(0.15, 0.005, 0.6)  # how often a block of speech is none to the detector, against silence
+    unvoiced: float = fitted(0.09, 0.005, 0.6)  # how often a block of speech is none to the detector, against silence
     stray: float = fitted(0.17, 0.03, 2.0)  # the density of peaks that miss those who speak
-    stray_in_silence: float = fitted(1.0, 0.2, 5.0)  # and of those that come while no track speaks
+    stray_in_silence: float = fitted(1.3, 0.2, 5.0)  # and of those that come while no track speaks
     masking: float = fitted(0.85, 0.4, 1.5)  # how much of a talker's share of the peaks each other one takes
     rivalry: float = fitted(0.35, 0.05, 0.9)  # how much a peak counts against two speaking who both fit it
     vague_density: float = 3.0  # below which a peak fits anyone, and so makes no rivals
@@ -108,16 +108,16 @@ class ActivityModel:
 
 @dataclass(frozen=True)
 class NoiseModel:
-    """Whether a source that has never been seen is a voice, or a cry, a bark or music that the detector half accepts.
-
-    Each of its blocks adds to the log odds, by the speech detector's probability there.
-    """
+    """The log odds that a source which has never been seen is a voice, by the speech detector's probabilities."""
 
     prior: float = 0.8
-    doubtful_speech: float = 0.8  # the probability up to which a block counts fully against
-    sure_speech: float = 0.95  # and from which it counts fully for
-    against: float = 0.7
-    support: float = 0.4
+    lookahead: int = 4  # blocks
+    doubtful_speech: float = 0.6  # the probability up to which a block counts fully against
+    doubtful_in_view: float = 0.92  # and where a camera shows nobody
+    sure_speech: float = 0.97  # from which it counts fully for
+    against: float = 0.9  # for each block
+    support: float = 0.4  # while nobody else speaks, whose speech would explain it
+    clear_bins: float = 35.0  # of a peak, below which it counts less against, as noise may be drowning a voice
     most_for: float = 6.0
     most_against: float = 4.0
     noise_below: float = -0.3  # at which a track is no longer published

@@ -71,7 +71,6 @@ class Population:
             coverage = scan.coverage(track, tracks) if detections[row] < SURE else 1.0
             track.conclude(scan, prob_detects[row], coverage, detections[row])
             track.weigh_speech(speech_ratios[row])
-            track.weigh_voice(detections[row] * scan.voice_evidence)
         for column, measurement in enumerate(scan.measurements):
             unclaimed = 1 - float(shares[:, column].sum())
             if unclaimed > 0.5:

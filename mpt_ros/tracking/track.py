@@ -17,6 +17,7 @@ from mpt_ros.tracking.measurement import Glimpse, Measurement, Scan, Sense
 from mpt_ros.tracking.models import Models
 from mpt_ros.tracking.particles import Particles
 from mpt_ros.tracking.polar import Polar
+from mpt_ros.tracking.voice_check import VoiceCheck
 
 BIAS_TIME = 2.0  # s out of sight, over which the estimate takes on the bias of the sense that is left
 
@@ -51,7 +52,7 @@ class Track:
         self._sensed_at = now
         self._excused = 0.0  # s since then
         self._bias: Array | None = None  # of the latest sound, once it has been asked for
-        self._voice_odds = models.noise.prior  # log
+        self._voice = VoiceCheck(models.noise)
         self._colour: Array | None = None
         self._colour_weight = 0.0  # of the recent sightings that it is the mean of
         self._other_clothes_since: int | None = None
@@ -95,11 +96,11 @@ class Track:
 
     @property
     def is_likely_voice(self) -> bool:
-        return self.was_seen or self._voice_odds > 0
+        return self.was_seen or self._voice.log_odds > 0
 
     @property
     def is_noise(self) -> bool:
-        return not self.was_seen and self._voice_odds < self._models.noise.noise_below
+        return not self.was_seen and self._voice.log_odds < self._models.noise.noise_below
 
     @property
     def is_seen(self) -> bool:
@@ -185,6 +186,7 @@ class Track:
         if others_silent is None:
             self._speaking = fade_speaking(self._speaking, seconds, activity)
         else:
+            self._voice.others_silent = others_silent
             self._speaking = predict_speaking(
                 self._speaking, others_silent, self.since(Sense.HEARING), seconds, activity
             )
@@ -235,17 +237,21 @@ class Track:
         if self.age < scan.clutter_time:
             existence = min(existence, max(self._existence, model.unproven))
         self._existence = existence
+        if not self.was_seen:
+            self._check_voice(scan, covered, detected)
+
+    def _check_voice(self, scan: Scan, covered: float, detected: float) -> None:
+        """A noise loses its id, and goes on unpublished, to explain its own peaks."""
+        if scan.sense is Sense.SIGHT:
+            self._voice.is_in_view = covered > 0.5 > detected
+        elif scan.voicing is not None:
+            self._voice.hear(detected, scan.voicing)
+            if self.is_noise:
+                self._id = 0
 
     def weigh_speech(self, likelihood_ratio: float) -> None:
         """Take evidence that is so many times likelier if they speak."""
         self._speaking = min(max(scale_odds(self._speaking, likelihood_ratio), NEARLY), 1 - NEARLY)
-
-    def weigh_voice(self, log_ratio: float) -> None:
-        """Take evidence that it is a voice. A noise loses its id, and goes on unpublished, to explain its own peaks."""
-        model = self._models.noise
-        self._voice_odds = min(max(self._voice_odds + log_ratio, -model.most_against), model.most_for)
-        if self.is_noise:
-            self._id = 0
 
     def take_speech(self, probability: float) -> None:
         """Take over the speech of a track that has turned out to be this one."""

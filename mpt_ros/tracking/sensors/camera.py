@@ -75,7 +75,7 @@ class ImageScan:
     measurements: Sequence[FaceMeasurement]
     models: Models
     sense: Sense = Sense.SIGHT
-    voice_evidence: float = 0.0
+    voicing: None = None
 
     @property
     def pose(self) -> Pose:

@@ -5,13 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from mpt_ros.cues import SECOND, SOUND_AGE, AcousticCues, Step
 from mpt_ros.geometry.pose import Array, Pose
 from mpt_ros.settings import Settings
 from mpt_ros.tracking.activity import source_ratios
-from mpt_ros.tracking.measurement import Sense
+from mpt_ros.tracking.measurement import Sense, Voicing
 from mpt_ros.tracking.models import Models
 from mpt_ros.tracking.prior import PlacePrior
 from mpt_ros.tracking.sensors.peak import PeakMeasurement
@@ -36,14 +34,15 @@ class ArraySensor:
             prior = self._prior = self._prior or PlacePrior(self._room, cues.frame, self._models.body)
             peaks = [PeakMeasurement(cues, peak, age, self._reset_share, prior, self._models) for peak in cues.peaks]
             peaks = [peak for peak in peaks if peak.plausibility > self._models.sound.least_plausibility]
-            yield BlockScan(stamp, cues.pose, cues.speech, peaks, self._models)
+            clarity = min(cues.peaks[0].bins / self._models.noise.clear_bins, 1.0) if cues.peaks else 0.0
+            yield BlockScan(stamp, cues.pose, Voicing(cues.speech, clarity), peaks, self._models)
 
 
 @dataclass(frozen=True, eq=False)
 class BlockScan:
     stamp: int
     pose: Pose
-    speech: float  # the speech detector's probability
+    voicing: Voicing
     measurements: Sequence[PeakMeasurement]
     models: Models
     sense: Sense = Sense.HEARING
@@ -51,13 +50,6 @@ class BlockScan:
     @property
     def clutter_time(self) -> float:
         return self.models.sound.clutter_time
-
-    @property
-    def voice_evidence(self) -> float:
-        model = self.models.noise
-        return float(
-            np.interp(self.speech, (model.doubtful_speech, model.sure_speech), (-model.against, model.support))
-        )
 
     def certainty(self, track: Track) -> float:
         """Someone who may be anywhere by now isn't drawn to each stray peak."""
@@ -74,7 +66,7 @@ class BlockScan:
         """Peaks come from onsets, so a block without any says only whether somebody speaks."""
         model = self.models.activity
         if not self.measurements:
-            return [model.unvoiced + (1 - model.unvoiced) * self.speech] * len(tracks)
+            return [model.unvoiced + (1 - model.unvoiced) * self.voicing.speech] * len(tracks)
         return list(source_ratios([track.talking for track in tracks], densities, model).tolist())
 
     def coverage(self, track: Track, tracks: Sequence[Track]) -> float:
