@@ -10,3 +10,13 @@ function(drop_absent_includes)
   endforeach()
 endfunction()
 cmake_language(DEFER CALL drop_absent_includes)
+
+# Parsing the same headers for each message is most of the build, so the type supports that allow it are one file each.
+function(unite_type_supports)
+  foreach(kind cpp c fastrtps_c fastrtps_cpp)
+    if(TARGET ${PROJECT_NAME}__rosidl_typesupport_${kind})
+      set_target_properties(${PROJECT_NAME}__rosidl_typesupport_${kind} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+    endif()
+  endforeach()
+endfunction()
+cmake_language(DEFER CALL unite_type_supports)

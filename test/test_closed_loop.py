@@ -18,7 +18,7 @@ from helpers.ros import probe
 from helpers.scenes import between, record, seconds, talker
 
 BEHIND = talker(-1.6, 1.0, 1.7, turns=[(0.5, 9)])
-NODES = ("run", "composed:=true", "use_sim_time:=true")
+NODES = ("run", "composed:=true", "use_sim_time:=true", "people.memory:=0")
 
 
 def run(scene, *arguments, before=lambda ros: None):
@@ -72,12 +72,20 @@ def test_nothing_moves_by_default_or_in_a_frame_that_turns_with_the_head(argumen
     assert robot.steps[-1].speaker and not np.any(robot.angles) and words in reports
 
 
-@pytest.mark.parametrize(("on_body", "steps", "delay"), [(False, 1, 0.002), (True, 1, 0.002), (False, 3, 0.05)])
-def test_a_still_talker_stays_put_while_the_head_swings_and_the_base_drives(on_body, steps, delay):
-    base = Robot([(0, -0.8, -0.5, 0), (5, 0.4, 0, 0.5)], array_on_body=on_body, joint_steps=steps, joint_delay=delay)
-    recording = record(Scene(5, [talker(2, 1)], base), sweep(90, period=4))
+def swinging(**robot):
+    return record(Scene(5, [talker(2, 1)], Robot([(0, -0.8, -0.5, 0), (5, 0.4, 0, 0.5)], **robot)), sweep(90, period=4))
+
+
+@pytest.mark.parametrize("on_body", [False, True])
+def test_a_still_talker_stays_put_while_the_head_swings_and_the_base_drives(on_body):
+    recording = swinging(array_on_body=on_body)
+    assert recording.errors(recording.track()).bearing.max() < 8
+
+
+def test_so_they_do_live_with_joint_states_that_are_sparse_and_late():
+    recording = swinging(joint_steps=3, joint_delay=0.05)
     with running(*NODES), probe() as ros:
-        feeder = ros.feeder(recording, lead=0.06 + 0.04 * steps + delay)
+        feeder = ros.feeder(recording, lead=0.23)
         feeder.feed()
     assert recording.errors(feeder.steps).bearing.max() < 8
 

@@ -23,6 +23,7 @@ from mpt_ros.tools.track import track
 from mpt_ros.tracking.models import ActivityModel, Models
 
 from helpers.commands import mpt, refusal, succeeds
+from helpers.scenes import BLIND
 
 
 def test_the_mpt_tables_show_that_sight_alone_loses_a_masked_talker(tmp_path):
@@ -58,15 +59,17 @@ def test_the_errors_over_everyone_match_a_case_worked_out_by_hand():
     assert people_errors(truths, steps) == PeopleErrors(missed=0.5, surplus=0, activity=1.0, swaps=1)
 
 
-def test_fitting_mends_a_constant_that_is_far_off(monkeypatch):
+def test_fitting_mends_a_constant_that_is_far_off(monkeypatch, tmp_path):
     """With so high a rate of stopping, a talker seems silent between any two peaks."""
     spoilt = replace(Models(), activity=replace(ActivityModel(), stop_rate=100.0))
     monkeypatch.setattr(fitting, "Models", lambda: spoilt)
     monkeypatch.setattr(fitting, "CONSTANTS", [fitting.Constant("activity", "stop_rate", 0.05, 150)])
     monkeypatch.setattr(fitting, "workers", ThreadPoolExecutor)
+    monkeypatch.setattr(fitting, "for_each_seed", map)
+    write_scene(tmp_path, Scene(4, [Actor([(0, 2.2, 1.0, 1.5)], [(0.2, 4)])], BLIND))
     rate, loss = (
         [float(cell) for cell in row.split("|")[2:4]]
-        for row in fitting.fit([], 1, 10, from_values({})).splitlines()[2:]
+        for row in fitting.fit([tmp_path], 0, 10, from_values({})).splitlines()[2:]
     )
     assert rate[1] < rate[0] / 3 and loss[1] < loss[0] / 2
     assert "nothing to fit on" in refusal("fit")
