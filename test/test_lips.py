@@ -58,8 +58,12 @@ def test_with_one_microphone_the_lips_tell_who_speaks_and_each_gets_their_own_wo
 
 
 def test_with_one_microphone_a_voice_from_out_of_view_is_nobodys():
-    steps = record(Scene(4, [talker(NEAR, 0, 1.3, turns=(), look=CLOSED_LIPS), talker(-1, 1.5)], MONO)).track()
-    assert all(len(step.people) == 1 and not step.people[0].is_speaking for step in between(steps, 1.5))
+    """The one in view speaks first, and the other takes over with no pause."""
+    people = [talker(NEAR, 0, 1.3, turns=[(0.3, 2)], look=CLOSED_LIPS), talker(-1, 1.5, turns=[(2, 6)], voice="john")]
+    values = record(Scene(6, people, MONO)).values(speech=True)
+    steps = of_type(values, People)
+    assert [seconds(each.end) < 3.3 for each in of_type(values, Utterance)] == [True]
+    assert all(len(step.people) == 1 and not step.people[0].is_speaking for step in between(steps, 3.2))
 
 
 def test_lips_settle_two_whom_the_array_hears_as_one():

@@ -10,7 +10,7 @@ import pytest
 import soundfile
 from scipy.signal import correlate
 
-from mpt_ros.cues import RATE, SECOND, Picture
+from mpt_ros.cues import RATE, SECOND, Picture, Sound
 from mpt_ros.errors import InputError
 from mpt_ros.io import webcam
 from mpt_ros.io.recording import read_file
@@ -131,6 +131,15 @@ def test_a_file_that_tells_no_place_is_refused_and_one_that_is_cut_short_is_read
     whole = write_film(tmp_path / "whole.mkv", list(noise)).read_bytes()
     (tmp_path / "cut.mkv").write_bytes(whole[: len(whole) // 2])
     assert 20 < sum(isinstance(value, Picture) for value in read_file(tmp_path / "cut.mkv", Settings())) < 30
+
+
+def test_time_goes_on_through_two_files_that_were_joined(tmp_path):
+    part = write_film(tmp_path / "part.ts", [np.zeros((64, 64, 3), np.uint8)] * 50, np.full(2 * RATE, 0.1)).read_bytes()
+    (tmp_path / "joined.ts").write_bytes(2 * part)
+    values = list(read_file(tmp_path / "joined.ts", Settings()))
+    for kind in (Picture, Sound):
+        stamps = np.array([value.stamp for value in values if isinstance(value, kind)]) / SECOND
+        assert (np.diff(stamps) > 0).all() and stamps[-1] == pytest.approx(4, abs=0.3)
 
 
 def test_a_webcam_is_found_by_its_name_and_those_that_there_are_are_listed(tmp_path, monkeypatch):

@@ -22,7 +22,7 @@ from mpt_ros.settings import Settings
 MOST_CHUNKS = 50  # of audio that may wait, which is 2 s
 MOST_IMAGES = 2  # so that under overload the oldest is dropped
 POLL = 0.1  # s
-SILENCE = 5 * SECOND  # from every device, after which they are taken to have gone
+SILENCE = 5 * SECOND  # from a device, after which it is taken to have gone
 
 
 class Devices:
@@ -33,6 +33,7 @@ class Devices:
         self._chunks: deque[Entry] = deque(maxlen=MOST_CHUNKS)
         self._infos: deque[Entry] = deque()
         self._images: deque[Entry] = deque(maxlen=MOST_IMAGES)
+        self._heard_at: dict[str, int] = {}  # by device
         self._ready = Event()
         self._stop = Event()
         self._ended = Event()  # the camera has
@@ -43,6 +44,7 @@ class Devices:
         if self._settings.camera.topic != "none":
             path = find_webcam(self._settings.camera.device or DEFAULT)
             thread = Thread(target=self._watch, args=(path,), daemon=True)
+            self._heard_at["camera"] = time.monotonic_ns()
             thread.start()
             self._teardown.callback(thread.join, 1.0)
 
@@ -51,6 +53,7 @@ class Devices:
             return
         card = SoundCard(self._settings, self._hear)
         self._teardown.callback(card.close)
+        self._heard_at["microphone"] = time.monotonic_ns()
         card.open()
         if stated := card.format:
             info = message("audio_common_msgs/AudioInfo", stated.channels, stated.rate, stated.sample, 0, stated.coding)
@@ -62,21 +65,19 @@ class Devices:
 
     def entries(self) -> Iterator[Entry]:
         """Yield the messages as they come, until a video that stands in for the camera is over."""
-        heard_at = time.monotonic_ns()
         while not self._ended.is_set():
             self._ready.wait(POLL)
             self._ready.clear()
             for queue in (self._infos, self._chunks, self._images):
-                for entry in [queue.popleft() for _ in range(len(queue))]:
-                    yield entry
-                    heard_at = time.monotonic_ns()
-            if time.monotonic_ns() - heard_at > SILENCE:
-                raise InputError("Neither the camera nor the microphone sends anything. Plug them in again.")
+                yield from [queue.popleft() for _ in range(len(queue))]
+            for device, heard_at in self._heard_at.items():
+                if time.monotonic_ns() - heard_at > SILENCE and not self._ended.is_set():
+                    raise InputError(f"The {device} sends nothing. Plug it in again, and start again.")
         if self._failure is not None:
             raise self._failure
 
     def _hear(self, data: bytes, age: int) -> None:
-        now = time.monotonic_ns()
+        now = self._heard_at["microphone"] = time.monotonic_ns()
         audio = message("audio_common_msgs/AudioData", np.frombuffer(data, np.uint8))
         self._chunks.append(
             Entry("audio", now, message("audio_common_msgs/AudioDataStamped", header(now - age), audio))
@@ -89,6 +90,7 @@ class Devices:
             for entry in image_entries(images, self._settings):
                 if self._stop.is_set():
                     break
+                self._heard_at["camera"] = time.monotonic_ns()
                 (self._images if entry.topic == "image" else self._infos).append(entry)
                 self._ready.set()
         except InputError as error:

@@ -23,8 +23,10 @@ from mpt_ros.settings import CameraSettings, Settings
 
 log = logging.getLogger(__name__)
 NO_OTHER_FILES = {"protocol_whitelist": "none"}  # a playlist would have FFmpeg open whatever it names
+NOT_RECORDINGS = ("tty", "image2", "_pipe")  # FFmpeg would play text, or one picture, as a film
 USUAL_VIEW = 65.0  # degrees across the longer side of a webcam's or a phone's image
 USUAL_RATE = 25  # images a second, where a stream has no times
+RESTART = 1.0  # s back, at which a stream's times have begun again, as in files that were joined
 LONGEST_CHUNK = 0.04  # s of audio, so that none comes long after its pictures
 ASSUMED_VIEW = f"The camera is taken to see {USUAL_VIEW:g}° across, as is usual. Set camera.field_of_view if you know."
 
@@ -34,9 +36,11 @@ def open_media(path: Path) -> Iterator[Any]:
     if not path.exists():
         raise InputError(f"{path} doesn't exist. Name a bag, or a video or audio file.")
     unreadable = f"{path} is not a readable bag, video or audio file"
+    if path.is_file() and not path.stat().st_size:
+        raise InputError(f"{unreadable}: it is empty. Record or copy it again.")
     try:
         with path.open("rb") as file, av.open(file, "r", options=NO_OTHER_FILES, metadata_errors="ignore") as media:
-            if media.format.name == "tty":  # FFmpeg would play text as a film
+            if media.format.name.endswith(NOT_RECORDINGS):
                 raise InputError(f"{unreadable}. Name one.")
             yield media
     except av.FFmpegError as error:
@@ -47,6 +51,34 @@ def film_of(media: Any) -> Any:
     """Return the first video stream that isn't an album's cover, or None."""
     films = (stream for stream in media.streams.video if not stream.disposition & av.stream.Disposition.attached_pic)
     return next(films, None)
+
+
+def decoded(media: Any, stream: Any) -> Iterator[Any]:
+    """Yield a stream's frames. A damaged packet is skipped, and a damaged file ends."""
+    is_damaged = False
+    try:
+        for packet in media.demux(stream):
+            try:
+                yield from packet.decode()
+            except av.InvalidDataError:
+                is_damaged = True
+    except av.InvalidDataError:
+        is_damaged = True
+    if is_damaged:
+        log.warning("Parts of the %s in %s are damaged, and were skipped.", stream.type, media.name)
+
+
+def stamped_frames(media: Any, stream: Any) -> Iterator[tuple[int, Any]]:
+    """Yield each frame with its time from the file's start. A frame with none, or after a restart, follows the last."""
+    offset = -(media.start_time or 0) / av.time_base  # s, like all here
+    expected = 0.0
+    for frame in decoded(media, stream):
+        if frame.time is not None and frame.time + offset < expected - RESTART:
+            offset = expected - frame.time
+        time = expected if frame.time is None else frame.time + offset
+        is_sound = stream.type == "audio"
+        expected = time + (frame.samples / frame.sample_rate if is_sound else 1 / (stream.guessed_rate or USUAL_RATE))
+        yield round(time * SECOND), frame
 
 
 def upright_bgr(frame: Any, stream: Any) -> Array:
@@ -82,7 +114,6 @@ class Media:
             self.duration = (media.duration or 0) * SECOND // av.time_base
             self.has_video = film_of(media) is not None and settings.camera.topic != "none"
             self._has_audio = bool(media.streams.audio) and settings.audio.topic != "none"
-            self._start = (media.start_time or 0) / av.time_base  # s
             self._check(media.streams.audio[0].channels if self._has_audio else 0)
 
     def _check(self, channels: int) -> None:
@@ -113,35 +144,18 @@ class Media:
     def _images(self) -> Iterator[tuple[int, Array]]:
         with open_media(self._path) as media:
             stream = film_of(media)
-            for index, frame in enumerate(self._decoded(media, stream)):
-                time = index / (stream.guessed_rate or USUAL_RATE) if frame.time is None else frame.time - self._start
-                yield max(round(time * SECOND), 0), upright_bgr(frame, stream)
+            for stamp, frame in stamped_frames(media, stream):
+                yield max(stamp, 0), upright_bgr(frame, stream)
 
     def _audio(self) -> Iterator[Entry]:
         with open_media(self._path) as media:
-            end = 0
             resamplers: dict[object, av.AudioResampler] = {}  # by format, which may change on the way
-            for frame in self._decoded(media, media.streams.audio[0]):
+            for end, frame in stamped_frames(media, media.streams.audio[0]):
                 key = frame.format.name, frame.layout.name, frame.sample_rate
                 resampler = resamplers[key] = resamplers.get(key) or av.AudioResampler("flt")
-                end = end if frame.time is None else round((frame.time - self._start) * SECOND)
                 for packed in resampler.resample(frame):
                     samples = packed.to_ndarray().reshape(packed.samples, -1)
                     samples = samples if self._microphones else samples.mean(axis=1, keepdims=True)
                     for chunk in np.array_split(samples, math.ceil(len(samples) / (LONGEST_CHUNK * frame.sample_rate))):
                         end += len(chunk) * SECOND // frame.sample_rate
                         yield Entry("audio", end, audio_frame(end, frame.sample_rate, chunk))
-
-    def _decoded(self, media: Any, stream: Any) -> Iterator[Any]:
-        """A damaged packet is skipped, and a damaged file ends."""
-        damaged = 0
-        try:
-            for packet in media.demux(stream):
-                try:
-                    yield from packet.decode()
-                except av.InvalidDataError:
-                    damaged += 1
-        except av.InvalidDataError:
-            damaged += 1
-        if damaged:
-            log.warning("The %s of %s is damaged in %d places, which were skipped.", stream.type, self._path, damaged)

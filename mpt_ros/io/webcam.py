@@ -5,14 +5,13 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import av
 
 from mpt_ros.cues import SECOND
 from mpt_ros.errors import InputError
 from mpt_ros.geometry.pose import Array
-from mpt_ros.io.media import film_of, open_media, upright_bgr
+from mpt_ros.io.media import decoded, film_of, open_media, stamped_frames, upright_bgr
 
 DEVICES = Path("/sys/class/video4linux")
 # The driver takes the nearest mode that the camera has. `abs` puts the frames' times on the computer's calendar.
@@ -33,6 +32,8 @@ def find_webcam(device: str) -> Path:
     path = Path(f"/dev/video{device}" if device.isdigit() else device).expanduser()
     if device != DEFAULT and (path.is_char_device() or path.is_file()):
         return path
+    if path.suffix and not device.startswith("/dev/") and "/" in device:
+        raise InputError(f"{path} doesn't exist. Set camera.device to a webcam or a video.")
     present = webcams()
     found = [path for path, name in present.items() if device == DEFAULT or device.lower() in name.lower()]
     if not found:
@@ -51,7 +52,7 @@ def _captured(path: Path) -> Iterator[tuple[Array, int]]:
     try:
         with av.open(str(path), "r", "v4l2", CAPTURE) as camera:
             stream = camera.streams.video[0]
-            for frame in _frames(camera, stream):
+            for frame in decoded(camera, stream):
                 image = upright_bgr(frame, stream)
                 age = time.time() - (frame.time or 0)
                 yield image, round(age * SECOND) if 0 < age < OLDEST else 0
@@ -62,21 +63,12 @@ def _captured(path: Path) -> Iterator[tuple[Array, int]]:
         ) from error
 
 
-def _frames(camera: Any, stream: Any) -> Iterator[Any]:
-    for packet in camera.demux(stream):
-        try:
-            yield from packet.decode() if packet.size else ()
-        except av.InvalidDataError:  # USB cameras often send a torn frame
-            continue
-
-
 def _played(path: Path) -> Iterator[tuple[Array, int]]:
     with open_media(path) as media:
         stream = film_of(media)
         if stream is None:
             raise InputError(f"{path} has no pictures. Set camera.device to a webcam or a video.")
-        began = None
-        for frame in _frames(media, stream):
-            began = began or time.monotonic() - (frame.time or 0)
-            time.sleep(max(began + (frame.time or 0) - time.monotonic(), 0))
+        began = time.monotonic_ns()
+        for stamp, frame in stamped_frames(media, stream):
+            time.sleep(max(began + stamp - time.monotonic_ns(), 0) / SECOND)
             yield upright_bgr(frame, stream), 0

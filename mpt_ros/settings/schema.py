@@ -12,6 +12,10 @@ from mpt_ros.errors import InputError
 TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
+class _NotPointsError(ValueError):
+    """A list has rows that aren't of three values each."""
+
+
 @dataclass(frozen=True)
 class Declaration:
     """A setting's default, which also fixes its type, and what else it may be."""
@@ -39,6 +43,8 @@ class Declaration:
         """Return `value` as this setting's type. Text stands for what it spells."""
         try:
             return self._convert(value)
+        except _NotPointsError:
+            raise InputError(f"{name} is {value!r}. Give one flat list, or x, y and z in each row.") from None
         except (KeyError, TypeError, ValueError, OverflowError):
             raise InputError(f"{name} is {value!r}. Give {self.allowed}.") from None
 
@@ -72,7 +78,7 @@ def _flattened(value: Any) -> list[Any]:
     else:
         rows = list(value) if all(isinstance(row, list | tuple) for row in value) else [value]
     if len(rows) > 1 and any(len(row) != 3 for row in rows):
-        raise ValueError
+        raise _NotPointsError
     return [item for row in rows for item in row]
 
 

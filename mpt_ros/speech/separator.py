@@ -31,6 +31,8 @@ class SeparationModel:
     rival_gain: float = 0.2  # that the post-filter gives to a bin of another talker's
     noise_gain: float = 0.6  # and to one of other sound, which a recogniser minds less than holes
     greatest_gain: float = 2.0  # of any bin's magnitude, against the microphones' own
+    lips_delay: float = 0.7  # s that the lips may take to tell who has begun to speak
+    sure_speaking: float = 0.68  # the probability above which one microphone's sound is a talker's
     voice_band: tuple[float, float] = (200.0, 4000.0)  # Hz, over which a talker's share of a frame is taken
 
 
@@ -70,12 +72,6 @@ class _Talker:
     weights: Array | None = None  # of its filter, until that is out of date
 
 
-def _passed(frame: _Frame, track: int) -> tuple[Array, float]:
-    """With one microphone a talker gets all the sound, but not what the tracker has put down to someone else."""
-    rival = max((speaking for other, speaking in frame.speaking.items() if other != track), default=0.0)
-    return frame.spectra[0], max(1 - 2 * rival, frame.speaking.get(track, 0.0))
-
-
 class Separator:
     """It serves one set of live microphones. With one alone, it passes the sound through."""
 
@@ -110,10 +106,21 @@ class Separator:
 
     def separate(self, track: int, after: int) -> Iterator[Separated]:
         """Yield a talker's part of each remembered frame that is later than a stamp."""
+        is_lone = len(self._microphones) == 1
         for frame in self._frames:
             if frame.stamp > after:
-                spectrum, share = _passed(frame, track) if len(self._microphones) == 1 else self._filter(frame, track)
+                spectrum, share = self._pass(frame, track) if is_lone else self._filter(frame, track)
                 yield Separated(frame.stamp, spectrum, share, frame.speaking.get(track, 0.0))
+
+    def _pass(self, frame: _Frame, track: int) -> tuple[Array, float]:
+        """With one microphone a talker gets all the sound, but it is theirs only while the tracker is sure of that.
+
+        That comes a little after they have begun, so a frame also counts if it does soon, and nobody else spoke.
+        """
+        rival = max((speaking for other, speaking in frame.speaking.items() if other != track), default=0.0)
+        soon = (each for each in self._frames if 0 <= each.stamp - frame.stamp <= SEPARATION.lips_delay * SECOND)
+        speaking = max(each.speaking.get(track, 0.0) for each in soon)
+        return frame.spectra[0], float(speaking > SEPARATION.sure_speaking and rival < 0.5)
 
     def _analyse(self, sound: Sound, speaking: dict[int, float]) -> _Frame:
         later = sound.samples[self._microphones]

@@ -10,6 +10,7 @@ import math
 from collections.abc import Mapping, Sequence
 
 from mpt_ros.cues import SECOND, AcousticCues, Step
+from mpt_ros.geometry.pose import angle_between
 from mpt_ros.tracking.lips import LipReader
 from mpt_ros.tracking.models import LipModel
 from mpt_ros.tracking.track import Track
@@ -66,9 +67,18 @@ class Attribution:
             for track in tracks
         }
         for track, value in evidence.items():
-            weight = model.moving_weight if value > 0 else model.still_weight
-            track.weigh_speech(math.exp(weight * self._voice * value))
+            if value:
+                track.weigh_speech(math.exp(self._weight(track, tracks, value) * self._voice * value))
             self._each[track.id].update({track.id: model.loudspeaker_weight * value}, track.speaking, seconds)
+
+    def _weight(self, track: Track, tracks: Sequence[Track], evidence: float) -> float:
+        """Beside an array the lips count for less, unless it hears a neighbour from the same direction."""
+        model = self._model
+        heading = (track.position - track.sensor)[:2]
+        neighbours = ((other.position - track.sensor)[:2] for other in tracks if other is not track and other.is_seen)
+        if any(angle_between(heading, neighbour) < model.unresolved for neighbour in neighbours):
+            return 1.0
+        return model.moving_weight if evidence > 0 else model.still_weight
 
     def speaking(self, track: Track) -> float:
         """Return the probability that it is the person on a track who speaks."""

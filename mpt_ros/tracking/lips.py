@@ -49,7 +49,9 @@ class LipReader:
         even = math.sqrt(model.talking_change * model.silent_change)
         slope = math.log(model.talking_change / model.silent_change) / model.change_spread**2
         motion = min(max(slope * math.log(change / even), -model.greatest_evidence), model.greatest_evidence)
-        if motion <= 0 or len(readings) < FEWEST_READINGS or not self._levels:
+        if motion <= 0:  # resting lips are read less often, and each reading then stands for longer
+            return motion * max((readings[-1][0] - readings[-2][0]) / SECOND / model.usual_gap, 1.0)
+        if len(readings) < FEWEST_READINGS or not self._levels:
             return motion
         return motion + model.sync_gain * (self._synchrony(readings) - model.chance_sync)
 

@@ -110,7 +110,7 @@ class ActivityModel:
 class NoiseModel:
     """The log odds that a source which has never been seen is a voice, by the speech detector's probabilities."""
 
-    prior: float = 0.8
+    prior: float = 0.4
     lookahead: int = 4  # blocks
     doubtful_speech: float = 0.6  # the probability up to which a block counts fully against
     doubtful_in_view: float = 0.92  # and where a camera shows nobody
@@ -177,14 +177,16 @@ class LipModel:
     silent_change: float = 0.0016  # and of someone who doesn't
     change_spread: float = 1.2  # log, about either
     greatest_evidence: float = 2.2  # the log-likelihood ratio of one reading, as people also smile, and mumble
+    usual_gap: float = 0.13  # s between two readings
     longest_gap: float = 0.45  # s between two readings that are compared
     sync_time: float = 2.0  # s over which the changes are correlated with those of the sound's level
     sync_lags: tuple[float, ...] = (-0.08, 0.0, 0.08)  # s by which the sound may follow the lips
     chance_sync: float = 0.2  # the best of those correlations for lips that move to other words
     sync_gain: float = 1.5  # log-likelihood ratio for each unit of correlation above that
     voice_time: float = 0.3  # s over which a voice is taken to die away
-    still_weight: float = 0.8  # of the evidence against speech, beside an array's
+    still_weight: float = 0.6  # of the evidence against speech, beside an array's
     moving_weight: float = 0.35  # and for it, which counts for less as listeners' lips move too
+    unresolved: float = 0.12  # rad from a neighbour, within which both count in full
     # Whose the voice is, among those whom the microphones can't tell apart and someone who isn't seen.
     share_weight: float = 0.7  # of the evidence, with one microphone
     unseen_odds: float = 0.3  # of someone out of view, against one person who is in it

@@ -10,6 +10,7 @@ from mpt_ros.models import catalogue, runtime
 from mpt_ros.vision.bodies import BlazePose, heads_of_boxes
 from mpt_ros.vision.faces import Face
 from mpt_ros.vision.head import Head
+from mpt_ros.vision.matching import nearest_pairs
 from mpt_ros.vision.silhouette import covers
 
 
@@ -72,13 +73,9 @@ def _detected(heads: Sequence[Head]) -> list[Face]:
 
 def _share_out(bodies: list[Face], heads: Sequence[Head], picture: Picture) -> list[Face]:
     """Give each head its body, the nearest pairs first. Return those that are left, and lie on no known person."""
-    free = list(heads)
-    spare = list(bodies)
-    pairs = [(head.body_distance(body), head, body) for head in heads for body in bodies]
-    for distance, head, body in sorted(pairs, key=lambda pair: pair[0]):
-        if distance <= 1 and head in free and body in spare:
-            head.anchor_on_body(body, picture)
-            free.remove(head)
-            spare.remove(body)
+    pairs = nearest_pairs(heads, bodies, Head.body_distance)
+    for head, body in pairs.items():
+        head.anchor_on_body(body, picture)
+    spare = [body for body in bodies if body not in pairs.values()]
     turns = picture.view.quarter_turns
     return [body for body in spare if not any(covers(face, body.centre, turns) for face in _detected(heads))]

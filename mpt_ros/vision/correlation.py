@@ -9,6 +9,7 @@ import numpy as np
 
 from mpt_ros.geometry.pose import Array
 from mpt_ros.vision.crops import grey_crop
+from mpt_ros.vision.matching import summit_of
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,6 @@ class Patch:
         matches = cv2.matchTemplate(window, self._template, cv2.TM_CCOEFF_NORMED)
         if not matches.max() >= CORRELATION.least_match:
             return None
-        summit = np.maximum(matches - matches.max() + CORRELATION.summit, 0)
-        shift = np.array([summit.sum(axis=0) @ OFFSETS, summit.sum(axis=1) @ OFFSETS]) / summit.sum()
-        centre = near + shift / scale
+        centre = near + summit_of(matches, matches.max() - CORRELATION.summit, OFFSETS) / scale
         self._template += CORRELATION.adaptation * (grey_crop(image, centre, scale, CORRELATION.side) - self._template)
         return centre

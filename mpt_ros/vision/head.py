@@ -14,6 +14,7 @@ from mpt_ros.vision.background import Background
 from mpt_ros.vision.correlation import Patch
 from mpt_ros.vision.expression import Expression
 from mpt_ros.vision.faces import Face
+from mpt_ros.vision.matching import summit_of
 from mpt_ros.vision.siamese import SCALES, Siamese
 from mpt_ros.vision.stillness import Stillness
 
@@ -213,8 +214,7 @@ class Head:
         response = near.max(axis=0)
         if response.max() < TEMPLATES.least_response:
             return
-        summit = np.maximum(response - TEMPLATES.summit * response.max(), 0)
-        shift = np.array([summit.sum(axis=0) @ OFFSETS, summit.sum(axis=1) @ OFFSETS]) / summit.sum() * self.size
+        shift = summit_of(response, TEMPLATES.summit * response.max(), OFFSETS) * self.size
         self._move_to(self.centre + shift)
         self._window_shift = -shift
 

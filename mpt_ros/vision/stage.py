@@ -17,6 +17,7 @@ from mpt_ros.vision.clothes import clothes_colour
 from mpt_ros.vision.expression import Expression
 from mpt_ros.vision.faces import Face, FaceFinder, mouth_of_box
 from mpt_ros.vision.head import Head
+from mpt_ros.vision.matching import nearest_pairs
 from mpt_ros.vision.mesh import FaceMesh
 from mpt_ros.vision.siamese import Siamese
 from mpt_ros.vision.silhouette import covers
@@ -88,17 +89,13 @@ class Visual:
 
     def _move_heads(self, picture: Picture, faces: list[Face]) -> list[Face]:
         """Put each head on its face, the nearest pairs first, or else follow its maps. Return the faces left over."""
-        faceless = list(self._heads)
-        spare = list(faces)
-        pairs = [(head.distance(face), head, face) for head in self._heads for face in faces]
-        for distance, head, face in sorted(pairs, key=lambda pair: pair[0]):
-            if distance <= 1 and head in faceless and face in spare:
-                head.anchor(face, picture)
-                faceless.remove(head)
-                spare.remove(face)
-        for head in faceless:
-            head.follow(picture)
-        return spare
+        pairs = nearest_pairs(self._heads, faces, Head.distance)
+        for head in self._heads:
+            if head in pairs:
+                head.anchor(pairs[head], picture)
+            else:
+                head.follow(picture)
+        return [face for face in faces if face not in pairs.values()]
 
     def _with_room(self, faces: Iterable[Face]) -> list[Face]:
         """Return those that there is room for, the largest first."""
