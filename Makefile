@@ -7,16 +7,20 @@ export ROS_AUTOMATIC_DISCOVERY_RANGE := LOCALHOST
 export MPT_SHARED
 unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE
 
-.PHONY: install demo test lint pytest older bench fit soak
+.PHONY: install everything demo test lint pytest older bench fit soak
 
 install:
-	@scripts/install.sh
+	@scripts/install.sh $(EXTRAS)
 	@$(BIN)/mpt models $(if $(wildcard $(MPT_SHARED)/models),--from $(MPT_SHARED)/models)
 
-demo: install
+everything:
+	@$(MAKE) --no-print-directory install EXTRAS="sim train transcribe dev"
+
+demo:
+	@$(MAKE) --no-print-directory install EXTRAS=sim
 	$(BIN)/mpt demo --out demo
 
-test: install
+test: everything
 	@$(MAKE) --no-print-directory --jobs 2 --output-sync lint pytest older
 
 lint:
@@ -32,12 +36,12 @@ pytest:
 older:
 	$(if $(ROS_DISTRO),,scripts/check-robot-environment.sh)
 
-bench: install
+bench: everything
 	$(RUN) -m benchmarks
 
-fit: install
+fit: everything
 	$(RUN) -B $(MPT_SHARED)/bench/scenes.py .scenes/fitting --catalogue benchmarks/fitting.yaml
 	$(BIN)/mpt fit .scenes/fitting/* --simulate 16
 
-soak: install
+soak: everything
 	$(RUN) test/soak.py

@@ -99,6 +99,7 @@ setup(
     ],
     extras_require={
         "sim": requirements("requirements-sim.txt"),
+        "train": requirements("requirements-train.txt"),
         "transcribe": requirements("requirements-transcribe.txt"),
         "dev": [*requirements("requirements-dev.txt"), *GENERATORS],
     },

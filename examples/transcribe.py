@@ -69,7 +69,7 @@ def main() -> None:
     parser.add_argument("--language", help="such as en; by default it is guessed for each utterance")
     arguments = parser.parse_args(rclpy.utilities.remove_ros_args()[1:])
     if not (find_spec("transformers") and find_spec("torch")):
-        parser.error("The recogniser is not installed. Run: pip install -r requirements-transcribe.txt")
+        parser.error("The recogniser is not installed. Run: make install EXTRAS=transcribe")
     try:
         whisper = Whisper(arguments.model, arguments.language)
     except OSError:

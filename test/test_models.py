@@ -1,10 +1,15 @@
 import os
 
+import numpy as np
+import onnx
 import pytest
+import torch
 
 from mpt_ros.errors import InputError
-from mpt_ros.models import catalogue
+from mpt_ros.models import catalogue, runtime
 from mpt_ros.models.fetch import ensure
+from mpt_ros.models.mobilenet import SMALL_TO_STRIDE_16, onnx_model
+from mpt_ros.training.mobilenet import MobileNet
 
 from helpers.commands import refusal
 
@@ -21,3 +26,22 @@ def test_a_source_with_the_wrong_hash_is_refused_and_leaves_no_model(monkeypatch
 def test_a_node_without_its_model_names_the_command(tmp_path):
     empty = os.environ | {"XDG_CACHE_HOME": str(tmp_path), "MPT_MODELS": str(tmp_path)}
     assert "Run `mpt models`" in refusal("node", "stgcf", env=empty)
+
+
+def test_the_siamese_graph_computes_what_pytorchs_mobilenet_does(tmp_path):
+    torch.manual_seed(0)
+    network, images = MobileNet(SMALL_TO_STRIDE_16), torch.randn(2, 3, 97, 65)
+    for _ in range(30):
+        network(images)  # for the normalisation's statistics
+    weights = {name: tensor.numpy() for name, tensor in network.eval().state_dict().items()}
+    onnx.save(onnx_model(SMALL_TO_STRIDE_16, weights), tmp_path / "graph.onnx")
+    (features,) = runtime.session(tmp_path / "graph.onnx").run(None, {"input": images.numpy()})
+    assert features.std() > 0.1 and np.allclose(features, network(images).detach(), atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("package", "command", "extra"), [("torch", "train", "train"), ("pyroomacoustics", "simulate", "sim")]
+)
+def test_a_command_names_the_extra_that_it_lacks(package, command, extra, tmp_path):
+    (tmp_path / f"{package}.py").write_text(f"raise ModuleNotFoundError('absent', name='{package}')")
+    assert f"EXTRAS={extra}`" in refusal(command, "--out", tmp_path / "out", env=os.environ | {"PYTHONPATH": tmp_path})

@@ -35,6 +35,7 @@ COMMANDS = {
     "camera": "Publish a webcam. Launch files use this.",
     "node": "Run stages in one ROS node. Launch files use this.",
 }
+EXTRAS = {"torch": "train"} | dict.fromkeys(("matplotlib", "motmetrics", "piper", "pyroomacoustics", "skimage"), "sim")
 ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
 INTERRUPTED = 130
 
@@ -54,10 +55,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"mpt: {error}. Check the path, its permissions and the free space.", file=sys.stderr)
         return REFUSED
     except ModuleNotFoundError as error:
-        print(
-            f"mpt: {error.name} is not installed. Run `make install`, or pip install with the extra [sim].",
-            file=sys.stderr,
-        )
+        package = str(error.name).partition(".")[0]
+        remedy = "Run `make install` again."
+        if extra := EXTRAS.get(package):
+            remedy = f"It is in the extra {extra}: run `make install EXTRAS={extra}`, or `pip install '.[{extra}]'`."
+        print(f"mpt: {error.name} is not installed. {remedy}", file=sys.stderr)
         return REFUSED
     except KeyboardInterrupt:
         return INTERRUPTED

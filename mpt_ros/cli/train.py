@@ -27,6 +27,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    import torch  # before the examples are gathered, in case the extra is missing
+
+    from mpt_ros.training.fit import Recipe, fit, plot
+
     settings, chart = settings_of(arguments), arguments.out.with_name(f"{arguments.out.name}.loss.png")
     if not arguments.bags and not arguments.simulate:
         raise InputError("There is nothing to train on. Name a bag, or give --simulate N.")
@@ -36,10 +40,6 @@ def run(arguments: Namespace) -> None:
         examples = sources.from_bags(arguments.bags, settings, arguments.labels)
         if arguments.simulate:
             examples += sources.from_simulation(arguments.simulate, settings, arguments.labels)
-
-        import torch
-
-        from mpt_ros.training.fit import Recipe, fit, plot
 
         be_talkative()
         torch.set_num_threads(min(len(os.sched_getaffinity(0)), 2))  # more would only wait for each other

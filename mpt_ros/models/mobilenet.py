@@ -1,11 +1,12 @@
-"""MobileNetV3 (Howard et al., 2019), with the parameter names of timm's checkpoints."""
+"""MobileNetV3 (Howard et al., 2019), and its ONNX graph from one of timm's checkpoints."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
-from torch import Tensor, nn
+import onnx
+from numpy.typing import NDArray
 
 
 class Block(NamedTuple):
@@ -19,6 +20,8 @@ class Block(NamedTuple):
     stride: int
 
 
+OPSET = 17
+IR_VERSION = 8  # the oldest that has that opset, so that an older ONNX Runtime reads the file
 STEM = 16
 SMALL_TO_STRIDE_16 = (
     [Block(3, 16, 16, True, False, 2)],
@@ -35,62 +38,66 @@ LARGE = (
 )
 
 
-class SqueezeExcite(nn.Module):
-    def __init__(self, channels: int) -> None:
-        super().__init__()
-        squeezed = int(channels / 4 + 4) // 8 * 8
-        squeezed += 8 * (squeezed < 0.9 * channels / 4)
-        self.conv_reduce = nn.Conv2d(channels, squeezed, 1)
-        self.conv_expand = nn.Conv2d(squeezed, channels, 1)
+class _Graph:
+    """Each method adds nodes, and returns the name of their output."""
 
-    def forward(self, features: Tensor) -> Tensor:
-        gate = self.conv_expand(self.conv_reduce(features.mean((2, 3), keepdim=True)).relu())
-        return features * nn.functional.hardsigmoid(gate)
+    def __init__(self, weights: Mapping[str, NDArray[Any]]) -> None:
+        self.nodes: list[onnx.NodeProto] = []
+        self.tensors: list[onnx.TensorProto] = []
+        self._weights = weights
 
+    def add(self, operation: str, *inputs: str, **attributes: Any) -> str:
+        output = f"{operation}_{len(self.nodes)}"
+        self.nodes.append(onnx.helper.make_node(operation, inputs, [output], **attributes))
+        return output
 
-class Bottleneck(nn.Module):
-    """An inverted residual. A block that doesn't expand has no first convolution."""
+    def _parameters(self, layer: str, *kinds: str) -> list[str]:
+        names = [name for kind in kinds if (name := f"{layer}.{kind}") in self._weights]
+        self.tensors += [onnx.numpy_helper.from_array(self._weights[name], name) for name in names]
+        return names
 
-    def __init__(self, inputs: int, block: Block) -> None:
-        super().__init__()
-        wide, activation = block.expanded, nn.Hardswish if block.hard_swish else nn.ReLU
-        depthwise = nn.Conv2d(wide, wide, block.kernel, block.stride, block.kernel // 2, groups=wide, bias=False)
-        expands = wide != inputs
+    def convolution(self, features: str, layer: str, stride: int = 1, groups: int = 1) -> str:
+        padding = self._weights[f"{layer}.weight"].shape[-1] // 2
+        parameters = self._parameters(layer, "weight", "bias")
+        return self.add("Conv", features, *parameters, strides=[stride] * 2, pads=[padding] * 4, group=groups)
+
+    def normalisation(self, features: str, layer: str) -> str:
+        parameters = self._parameters(layer, "weight", "bias", "running_mean", "running_var")
+        return self.add("BatchNormalization", features, *parameters)
+
+    def excitation(self, features: str, layer: str) -> str:
+        squeezed = self.convolution(self.add("GlobalAveragePool", features), f"{layer}.conv_reduce")
+        gate = self.convolution(self.add("Relu", squeezed), f"{layer}.conv_expand")
+        return self.add("Mul", features, self.add("HardSigmoid", gate, alpha=1 / 6, beta=0.5))
+
+    def bottleneck(self, inputs: str, channels: int, layer: str, block: Block) -> str:
+        """An inverted residual. A block that doesn't expand has no first convolution."""
+        activation = "HardSwish" if block.hard_swish else "Relu"
+        expands = block.expanded != channels
+        norms = (f"{layer}.bn{number}" for number in (1, 2, 3))
+        features = inputs
         if expands:
-            self.conv_pw = nn.Conv2d(inputs, wide, 1, bias=False)
-            self.bn1 = nn.BatchNorm2d(wide)
-            self.act_pw = activation()
-        self.conv_dw = depthwise
-        self.add_module("bn2" if expands else "bn1", nn.BatchNorm2d(wide))
-        self.act_dw = activation()
+            features = self.convolution(features, f"{layer}.conv_pw")
+            features = self.add(activation, self.normalisation(features, next(norms)))
+        features = self.convolution(features, f"{layer}.conv_dw", block.stride, groups=block.expanded)
+        features = self.add(activation, self.normalisation(features, next(norms)))
         if block.excite:
-            self.se = SqueezeExcite(wide)
-        self.add_module("conv_pwl" if expands else "conv_pw", nn.Conv2d(wide, block.channels, 1, bias=False))
-        self.add_module("bn3" if expands else "bn2", nn.BatchNorm2d(block.channels))
-        self.residual = block.stride == 1 and inputs == block.channels
-
-    def forward(self, features: Tensor) -> Tensor:
-        result = features
-        for layer in self.children():
-            result = layer(result)
-        return features + result if self.residual else result
+            features = self.excitation(features, f"{layer}.se")
+        features = self.convolution(features, f"{layer}.conv_pwl" if expands else f"{layer}.conv_pw")
+        features = self.normalisation(features, next(norms))
+        return self.add("Add", inputs, features) if block.stride == 1 and channels == block.channels else features
 
 
-class MobileNet(nn.Module):
-    """The convolutional stages, without a classifier."""
-
-    def __init__(self, stages: Sequence[Sequence[Block]], inputs: int = 3) -> None:
-        super().__init__()
-        self.conv_stem = nn.Conv2d(inputs, STEM, 3, 2, 1, bias=False)
-        self.bn1 = nn.BatchNorm2d(STEM)
-        self.blocks = nn.Sequential()
-        self.channels = STEM
-        for stage in stages:
-            layers = nn.Sequential()
-            for block in stage:
-                layers.append(Bottleneck(self.channels, block))
-                self.channels = block.channels
-            self.blocks.append(layers)
-
-    def forward(self, images: Tensor) -> Tensor:
-        return self.blocks(nn.functional.hardswish(self.bn1(self.conv_stem(images))))
+def onnx_model(stages: Sequence[Sequence[Block]], weights: Mapping[str, NDArray[Any]]) -> onnx.ModelProto:
+    """Return the convolutional stages, without a classifier, for RGB images of any size."""
+    graph = _Graph(weights)
+    features = graph.add("HardSwish", graph.normalisation(graph.convolution("input", "conv_stem", stride=2), "bn1"))
+    channels = STEM
+    for stage_index, stage in enumerate(stages):
+        for index, block in enumerate(stage):
+            features = graph.bottleneck(features, channels, f"blocks.{stage_index}.{index}", block)
+            channels = block.channels
+    image = onnx.helper.make_tensor_value_info("input", onnx.TensorProto.FLOAT, ["batch", 3, "height", "width"])
+    output = onnx.helper.make_tensor_value_info(features, onnx.TensorProto.FLOAT, ["batch", channels, None, None])
+    whole = onnx.helper.make_graph(graph.nodes, "mobilenet", [image], [output], graph.tensors)
+    return onnx.helper.make_model(whole, opset_imports=[onnx.helper.make_opsetid("", OPSET)], ir_version=IR_VERSION)

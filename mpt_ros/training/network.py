@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import io
 import json
+import warnings
 from pathlib import Path
 
 import onnx
@@ -12,9 +14,9 @@ from torch import Tensor, nn
 
 from mpt_ros.attention.network import FORMAT, METADATA_KEY, map_settings
 from mpt_ros.cues import RESPONSE_SIDE
-from mpt_ros.models.convert import export
-from mpt_ros.models.mobilenet import LARGE, SMALL_TO_STRIDE_16, MobileNet
+from mpt_ros.models.mobilenet import LARGE, OPSET, SMALL_TO_STRIDE_16
 from mpt_ros.settings import Settings
+from mpt_ros.training.mobilenet import MobileNet
 
 BACKBONES = {"small": SMALL_TO_STRIDE_16, "large": LARGE}
 HIDDEN = 64
@@ -38,7 +40,7 @@ class AttentionNetwork(nn.Module):
         self.load_state_dict(self.state_dict() | stored)
 
     def save(self, path: Path, settings: Settings, labels: str) -> None:
-        model = export(self.cpu(), torch.zeros(1, self.maps, RESPONSE_SIDE, RESPONSE_SIDE), {0: "tracklets"})
+        model = self._exported()
         description = {
             "format": FORMAT,
             "settings": map_settings(settings),
@@ -47,6 +49,23 @@ class AttentionNetwork(nn.Module):
         }
         onnx.helper.set_model_props(model, {METADATA_KEY: json.dumps(description)})
         path.write_bytes(model.SerializeToString())
+
+    def _exported(self) -> onnx.ModelProto:
+        """Its weights keep their names, so that training can go on from the file."""
+        buffer = io.BytesIO()
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # the tracing exporter is deprecated, but needs no further package
+            torch.onnx.export(
+                self.cpu().eval(),
+                (torch.zeros(1, self.maps, RESPONSE_SIDE, RESPONSE_SIDE),),
+                buffer,
+                input_names=["input"],
+                dynamic_axes={"input": {0: "tracklets"}},
+                opset_version=OPSET,
+                dynamo=False,
+                do_constant_folding=False,
+            )
+        return onnx.load_from_string(buffer.getvalue())
 
 
 def l2_loss(weights: Tensor, labels: Tensor) -> Tensor:
