@@ -5,6 +5,8 @@ import sqlite3
 
 import numpy as np
 import pytest
+from mcap.reader import make_reader
+from mcap.writer import Writer as McapWriter
 from rosbags.convert import convert
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
 
@@ -18,6 +20,7 @@ from mpt_ros.io.topics import find_roles
 from mpt_ros.settings.loading import from_values
 from mpt_ros.tools.track import track
 
+from helpers.commands import mpt
 from helpers.drivers import raw
 from helpers.scenes import AUDIO, CAMERA_INFO, IMAGE
 
@@ -57,6 +60,7 @@ def write(entries, folder, plugin, mode=None):
         (StoragePlugin.MCAP, CompressionMode.STORAGE, ""),
         (StoragePlugin.SQLITE3, None, "bag.db3"),
         (StoragePlugin.SQLITE3, CompressionMode.FILE, ""),
+        (StoragePlugin.SQLITE3, CompressionMode.FILE, "bag.db3.zstd"),
         (StoragePlugin.SQLITE3, CompressionMode.MESSAGE, "metadata.yaml"),
     ],
 )
@@ -76,6 +80,37 @@ def test_a_bag_without_definitions_changes_nothing(short, expected, tmp_path):
     with sqlite3.connect(folder / "bag.db3") as database:
         database.execute("DELETE FROM message_definitions")
     assert positions(track(folder)) == expected
+
+
+def test_a_ros_2_folder_may_be_named_like_a_ros_1_bag(short, expected, tmp_path):
+    assert positions(track(short.write(tmp_path / "images.bag"))) == expected
+
+
+@pytest.mark.parametrize(
+    ("profile", "schema", "encoding"),
+    [("ros2", "unknown", "cdr"), ("ros2", "jsonschema", "json"), ("ros2", "ros2msg", "cdr"), ("", "ros2msg", "cdr")],
+)
+def test_another_topics_definition_and_the_profile_change_nothing(short, expected, profile, schema, encoding, tmp_path):
+    with (short.write(tmp_path / "bag") / "bag.mcap").open("rb") as source, (tmp_path / "a.mcap").open("wb") as target:
+        writer, channels = McapWriter(target), {}
+        writer.start(profile)
+        other = writer.register_channel("/other", encoding, writer.register_schema("a/msg/Thing", schema, b"{?}"))
+        writer.add_message(other, short.entries[0].arrival, b"{}", 0)
+        for kind, channel, content in make_reader(source).iter_messages():
+            if channel.id not in channels:
+                number = writer.register_schema(kind.name, kind.encoding, kind.data)
+                channels[channel.id] = writer.register_channel(channel.topic, "cdr", number, channel.metadata)
+            writer.add_message(channels[channel.id], content.log_time, content.data, content.publish_time)
+        writer.finish()
+    assert positions(track(tmp_path / "a.mcap")) == expected
+
+
+def test_a_compressed_database_that_is_cut_short_is_named_as_such(short, tmp_path):
+    file = write(short.entries, tmp_path / "bag", StoragePlugin.SQLITE3, CompressionMode.FILE) / "bag.db3.zstd"
+    file.write_bytes(file.read_bytes()[: file.stat().st_size * 3 // 4])
+    for command in (["track", file.parent, "--out", tmp_path / "t.csv"], ["doctor", file.parent]):
+        result = mpt(*command)
+        assert result.returncode and "cut short" in result.stderr and "Traceback" not in result.stderr
 
 
 def test_a_split_bag_that_was_never_closed_changes_nothing_and_says_so(short, expected, tmp_path, caplog):

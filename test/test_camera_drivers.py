@@ -1,16 +1,20 @@
 """Ordinary images give the clean images' result."""
 
+import struct
 from dataclasses import replace
 
 import cv2
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from mpt_ros.cues import MILLISECOND, VisualCues
 from mpt_ros.errors import InputError
 from mpt_ros.geometry.camera import Camera
 from mpt_ros.geometry.pose import OPTICAL_IN_BODY, Pose, angle_between, lengths
 from mpt_ros.io import image_messages
+from mpt_ros.io.image_headers import stated_size
 from mpt_ros.io.messages import Entry, camera_info, header, message, transforms
 from mpt_ros.simulation.scene import Actor, Robot, Scene
 from mpt_ros.simulation.simulator import EPOCH, OPTICAL
@@ -68,6 +72,13 @@ def yuyv(image):
     return np.dstack([16 + 0.859 * luma, 128 + chroma]).astype(np.uint8)
 
 
+def semi_planar(image, encoding):
+    planes, height = cv2.cvtColor(image, cv2.COLOR_BGR2YUV_I420), len(image)
+    colour = planes[height:].reshape(2, -1)[:: -1 if encoding == "nv21" else 1]
+    rows = np.vstack([planes[:height], colour.T.reshape(height // 2, -1)])
+    return replace(raw(header(1), rows, encoding, padding=8), height=height)
+
+
 @pytest.mark.parametrize(
     "encoded",
     [
@@ -75,6 +86,8 @@ def yuyv(image):
         raw(header(1), COLOURS[..., ::-1], "rgb8"),
         raw(header(1), cv2.cvtColor(COLOURS, cv2.COLOR_BGR2BGRA), "bgra8", padding=16),
         raw(header(1), yuyv(COLOURS), "yuv422_yuy2"),
+        semi_planar(COLOURS, "nv12"),
+        semi_planar(COLOURS, "nv21"),
         raw(header(1), bayer(COLOURS), "bayer_rggb8", padding=3),
         compressed(header(1), COLOURS, "png"),
         compressed(header(1), COLOURS, "jpg"),
@@ -83,6 +96,21 @@ def yuyv(image):
 )
 def test_each_encoding_gives_the_same_colours(encoded):
     assert np.abs(image_messages.decode(encoded).astype(int) - COLOURS).mean() < 4
+
+
+@pytest.mark.parametrize(("kind", "layout"), [("png", ">II"), ("jpg", ">HH")])
+def test_a_huge_compressed_image_is_refused_from_its_header(kind, layout):
+    """Only the header says that it is huge, so decoding it would fail with another message."""
+    small = compressed(header(1), np.zeros((321, 321, 3), np.uint8), kind)
+    data = small.data.tobytes().replace(struct.pack(layout, 321, 321), struct.pack(layout, 20000, 20000), 1)
+    with pytest.raises(InputError, match="is 20000×20000"):
+        image_messages.decode(replace(small, data=np.frombuffer(data[:200], np.uint8)))
+
+
+@given(st.sampled_from([b"", b"\xff\xd8", b"\x89PNG\r\n\x1a\n"]), st.binary(max_size=40))
+def test_any_bytes_state_a_size_or_none(magic, rest):
+    size = stated_size(memoryview(magic + rest))
+    assert size is None or (magic and len(size) == 2)
 
 
 def test_a_grey_camera_and_a_4k_camera_find_the_person(clean):

@@ -60,6 +60,35 @@ def test_a_file_that_contradicts_itself_is_refused(tmp_path):
         load([tmp_path / "mine.yaml"])
 
 
+def test_a_mapping_that_is_merged_in_gives_way_to_the_own_values(tmp_path):
+    (tmp_path / "mine.yaml").write_text(
+        "tracker:\n  <<: [{memory: 3, particles: 200}, {particles: 300}]\n  memory: 2\n"
+    )
+    assert load([tmp_path / "mine.yaml"]) == from_values({"tracker.memory": 2, "tracker.particles": 200})
+
+
+LAUGHS = "k0: &k0 [1, 1]\n" + "".join(f"k{k}: &k{k} [{f'*k{k - 1}, ' * 9}]\n" for k in range(1, 12))
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("tracker: &loop {memory: *loop}", "aliases"),
+        ("tracker: &loop {<<: *loop}", "aliases"),
+        (LAUGHS, "aliases"),
+        ("seed: " + "[" * 2000, "too deeply"),
+        ("# a comment\n" * 2_000_000, "over the limit"),
+        ("calibration:\n  rotation:\n", "leaves calibration.rotation empty"),
+        ("", "is empty"),
+    ],
+    ids=["recursive", "merged with itself", "exploding", "deep", "24 MB", "no rotation", "empty"],
+)
+def test_a_file_that_is_endless_huge_or_an_empty_calibration_is_refused(text, words, tmp_path):
+    (tmp_path / "mine.yaml").write_text(text)
+    with pytest.raises(InputError, match=words):
+        plan({"calibration": str(tmp_path / "mine.yaml")})
+
+
 @given(st.sampled_from(NAMES), st.one_of(st.text(), st.floats(), st.integers(), st.lists(st.floats(), max_size=7)))
 def test_any_value_is_taken_as_its_settings_type_or_refused_in_one_line(name, value):
     try:

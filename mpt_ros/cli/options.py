@@ -11,6 +11,7 @@ from pathlib import Path
 from mpt_ros.errors import InputError
 from mpt_ros.identity.store import SUFFIX, Store
 from mpt_ros.identity.voiceprint import Voiceprint
+from mpt_ros.io.bags import is_bag
 from mpt_ros.models.absence import absences
 from mpt_ros.models.catalogue import Model
 from mpt_ros.settings import Settings
@@ -49,7 +50,7 @@ def keep_apart(outputs: list[Path | None], inputs: list[Path]) -> None:
     taken = [path.resolve() for path in inputs]
     for output in filter(None, outputs):
         target = output.resolve()
-        if target in taken or target.suffix in (".mcap", ".db3", ".bag", SUFFIX) or target.name == "metadata.yaml":
+        if target in taken or target.suffix == SUFFIX or (is_bag(target) and not target.is_dir()):
             raise InputError(
                 f"Writing {output} would overwrite a recording, a voiceprint, an input or another output. "
                 "Choose another name."

@@ -1,10 +1,12 @@
-"""The fields of drivers' messages, for bags that don't carry their definitions."""
+"""Messages' fields: as a bag defines them, or as we know the drivers' for a bag that doesn't."""
 
 from __future__ import annotations
 
+import re
 from functools import cache
 
-from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+from rosbags.interfaces import MessageDefinition, MessageDefinitionFormat
+from rosbags.typesys import Stores, TypesysError, get_types_from_idl, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
 _HEADER = "std_msgs/Header header"
@@ -46,4 +48,21 @@ def typestore(mgonzs13: bool = False) -> Typestore:
     store = get_typestore(Stores.ROS2_JAZZY)
     for name, fields in ((MGONZS13 if mgonzs13 else ROS_DRIVERS) | OTHERS).items():
         store.register(get_types_from_msg(fields.replace("; ", "\n"), name))
+    return store
+
+
+def recorded_typestore(definition: MessageDefinition, kind: str) -> Typestore | None:
+    """Return a type and its parts as a bag defines them, or None if its definition is absent or unusable."""
+    if not definition.data:
+        return None
+    store = get_typestore(Stores.EMPTY)
+    try:
+        if definition.format == MessageDefinitionFormat.MSG:
+            store.register(get_types_from_msg(definition.data, kind))
+        else:
+            files = filter(None, re.split(r"={80}\nIDL: .*\n", definition.data))
+            store.register({name: fields for idl in files for name, fields in get_types_from_idl(idl).items()})
+        store.get_msgdef(kind)
+    except (TypesysError, KeyError):  # the second for a part that it lacks
+        return None
     return store

@@ -13,12 +13,14 @@ from rosbags.image.image import to_cvtype
 from mpt_ros.errors import InputError
 from mpt_ros.geometry.camera import Camera
 from mpt_ros.geometry.pose import Array
+from mpt_ros.io.image_headers import stated_size
 
 RAW_TYPE = "sensor_msgs/msg/Image"
 COMPRESSED_TYPE = "sensor_msgs/msg/CompressedImage"
 CAMERA_INFO_TYPE = "sensor_msgs/msg/CameraInfo"
 MAX_PIXELS = 8192 * 4320
 DEPTH_UNITS = {"16UC1": 0.001, "32FC1": 1.0}  # metres (REP-118)
+SEMI_PLANAR = {"nv12": cv2.COLOR_YUV2BGR_NV12, "nv21": cv2.COLOR_YUV2BGR_NV21}  # half as many rows of colour follow
 ALIASES = {"8UC1": "mono8", "8UC3": "bgr8", "8UC4": "bgra8"}
 
 
@@ -27,6 +29,8 @@ def decode(message: Any) -> Array:
     if not hasattr(message, "format"):
         return _raw(message, ALIASES.get(message.encoding, message.encoding), "bgr8")
     data = np.frombuffer(message.data, np.uint8)
+    if size := stated_size(data.data):
+        _check_size(*size)
     try:
         image = cv2.imdecode(data, cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION)
     except cv2.error:
@@ -49,8 +53,10 @@ def _raw(message: Any, encoding: str, target: str | None) -> Array:
     _check_size(message.width, message.height)
     try:
         bits, _, _, channels = to_cvtype(encoding)
-        # rosbags ignores `step`, so the rows' padding is cut first.
-        rows = np.frombuffer(message.data, np.uint8).reshape(message.height, -1)
+        data = np.frombuffer(message.data, np.uint8)
+        if encoding in SEMI_PLANAR:
+            return cv2.cvtColor(data.reshape(-1, message.step)[:, : message.width], SEMI_PLANAR[encoding])
+        rows = data.reshape(message.height, -1)  # rosbags ignores `step`, so their padding is cut first
         packed = SimpleNamespace(
             data=np.ascontiguousarray(rows[:, : message.width * channels * bits // 8]),
             width=message.width,
@@ -62,7 +68,7 @@ def _raw(message: Any, encoding: str, target: str | None) -> Array:
     except (ImageError, TypeError, ValueError, cv2.error) as error:
         raise InputError(
             f"Can't read {len(message.data)} bytes as a {message.width}×{message.height} {encoding!r} image. "
-            "Send whole images in rgb8, bgr8, bgra8, mono8, YUYV or Bayer."
+            "Send whole images in rgb8, bgr8, bgra8, mono8, YUYV, NV12, NV21 or Bayer."
         ) from error
 
 

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from mpt_ros.errors import InputError
 from mpt_ros.settings import Settings
 from mpt_ros.settings.schema import walk
+from mpt_ros.settings.yaml_file import read_values
 
 ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides.")
 
@@ -49,42 +48,9 @@ def parse_assignments(words: Iterable[str], separator: str = "=") -> dict[str, s
     return values
 
 
-def read_file(path: Path) -> dict[str, Any]:
-    """The values in a YAML file, by dotted name. It may be plain, or a ROS parameter file."""
-    try:
-        tree = yaml.compose(path.read_bytes(), yaml.SafeLoader)
-    except OSError as error:
-        raise InputError(f"Can't read {path}: {error.strerror}. Check the path.") from error
-    except yaml.YAMLError as error:
-        raise InputError(f"{path} is not YAML: {' '.join(str(error).split())}. Correct it there.") from error
-    if tree is not None and not isinstance(tree, yaml.MappingNode):
-        raise InputError(f"{path} has no settings. Write them as `name: value` lines.")
-    values: dict[str, Any] = {}
-    for dotted, value in _leaves(tree, "") if tree else ():
-        name = dotted.rpartition("ros__parameters.")[2]
-        if values.setdefault(name, value) != value:
-            raise InputError(f"{path} sets {name} to both {values[name]} and {value}. Keep one.")
-    return values
-
-
-def _leaves(node: yaml.Node, name: str) -> Iterator[tuple[str, Any]]:
-    """Values stay text, so that each setting's own type decides what `no` or `1e-3` means."""
-    if isinstance(node, yaml.MappingNode):
-        for key, child in node.value:
-            yield from _leaves(child, f"{name}.{key.value}".lstrip("."))
-    elif isinstance(node, yaml.SequenceNode):
-        yield name, _items(node)
-    elif not node.tag.endswith(":null"):
-        yield name, node.value
-
-
-def _items(node: yaml.Node) -> Any:
-    return [_items(child) for child in node.value] if isinstance(node, yaml.SequenceNode) else node.value
-
-
 def load(files: Iterable[Path] = (), assignments: Iterable[str] = ()) -> Settings:
     """The defaults, then each file, then each `name=value`."""
     values: dict[str, Any] = {}
     for path in files:
-        values |= read_file(path)
+        values |= read_values(path)
     return from_values(values | parse_assignments(assignments))

@@ -62,6 +62,10 @@ class Examination:
     def findings(self) -> Iterator[Finding]:
         yield from (Finding(True, text) for text in self._missing_files())
         yield from (Finding(True, t[-1]) for t in self._problems.values() if len(t) > PERSISTENT * self._checks)
+        if not self._latest and not self._problems:
+            yield Finding(
+                True, "No sound and no image could be read. Check that the recording is whole, and long enough."
+            )
         if isinstance(sound := self._latest.get(Sound), Sound):
             yield from self._audio(sound)
         if isinstance(picture := self._latest.get(Picture), Picture):

@@ -13,8 +13,9 @@ from mpt_ros.io.frames import preset_of
 from mpt_ros.io.names import ROBOT_SPEAKING, depth_beside, namespace
 from mpt_ros.pipeline.stages import STAGES
 from mpt_ros.settings import Settings
-from mpt_ros.settings.loading import from_values, read_file
+from mpt_ros.settings.loading import from_values
 from mpt_ros.settings.schema import setting, walk
+from mpt_ros.settings.yaml_file import read_values
 
 
 @dataclass(frozen=True)
@@ -78,8 +79,12 @@ def resolve(arguments: Mapping[str, str]) -> tuple[Options, Settings]:
     if not re.fullmatch(r"(/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*)?/?", options.namespace, re.ASCII):
         raise InputError(f"namespace is {options.namespace!r}. Use letters, digits, _ and /, starting with a letter.")
     values: dict[str, object] = {}
-    for path in [*_listed(options.params_file), *_listed(options.calibration)]:
-        values |= read_file(Path(path).expanduser())
+    for path in _listed(options.params_file):
+        values |= read_values(Path(path).expanduser())
+    for path in _listed(options.calibration):
+        if not (calibration := read_values(Path(path).expanduser())):
+            raise InputError(f"The calibration {path} is empty. Run `mpt calibrate` again.")
+        values |= calibration
     values |= {ALIASES.get(name, name): value for name, value in given.items()}
     settings = from_values(values, also_known=launch_arguments())
     preset_of(settings)
