@@ -91,6 +91,12 @@ def test_a_poster_stops_being_a_person_for_good_and_someone_who_sits_still_does_
     assert sorted(tracklet.is_picture for tracklet in of_type(values, VisualCues)[-1].tracklets) == [False, True]
 
 
+def test_a_poster_does_not_keep_a_person_out():
+    arriving = Actor([(3, 2, 2, 1.5), (4.5, 2, 0.6, 1.5)])
+    (person,) = record(Scene(4.8, [arriving], DEAF, panels=[POSTER])).track({"max_people": 1})[-1].people
+    assert person.position[1] > 0
+
+
 def test_a_real_face_is_a_person_while_it_is_silent_and_a_photograph_of_it_is_not(shared, tmp_path):
     """The clip's quiet beginning is played to and fro, beside its first frame, through the same sensor noise."""
     quiet = images_in(shared / "data/talking-heads/brbk7n.mpg", 0, 10)

@@ -10,7 +10,8 @@ from mpt_ros.geometry.pose import Pose
 from mpt_ros.io.messages import transforms
 from mpt_ros.nodes.bringup.plan import plan
 from mpt_ros.settings import Settings
-from mpt_ros.settings.loading import load, read_file
+from mpt_ros.settings.loading import load
+from mpt_ros.settings.yaml_file import read_values
 from mpt_ros.simulation.scene import Actor, Robot, Scene
 from mpt_ros.simulation.simulator import EPOCH
 from mpt_ros.tools.doctor import examine_bag
@@ -91,14 +92,14 @@ def test_a_rotation_reversed_channels_and_an_offset_are_recovered(tmp_path):
     assert found.calibration.order == (4, 3, 2, 1) and found.calibration.rotation == pytest.approx(70, abs=5)
     assert found.audio.offset == pytest.approx(-0.12, abs=0.04)
     assert "calibration.order:=[4.0, 3.0, 2.0, 1.0]" in plan({"calibration": str(out)})[0].ros_arguments
-    blind = read_file(out) | {"camera.topic": "none"}
+    blind = read_values(out) | {"camera.topic": "none"}
     assert np.median(recording.errors(recording.track(blind)).bearing) < 4
 
 
 def test_two_swapped_channels_are_put_right(tmp_path):
     recording, out = miswired(replace(PACING, seconds=9), 0, [2, 1, 3, 4], 0), tmp_path / "calibration.yaml"
     succeeds("calibrate", recording.write(tmp_path / "bag"), "--out", out)
-    assert np.median(recording.errors(recording.track(read_file(out) | {"camera.topic": "none"})).bearing) < 4
+    assert np.median(recording.errors(recording.track(read_values(out) | {"camera.topic": "none"})).bearing) < 4
 
 
 @pytest.mark.parametrize(

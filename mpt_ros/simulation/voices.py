@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import fcntl
 import hashlib
 import logging
 from functools import cache
@@ -37,17 +38,25 @@ def _reading(voice: str) -> Array:
     digest = hashlib.sha256(SCRIPT.read_bytes()).hexdigest()[:8]
     path = runtime.cache_folder() / f"speech-{voice}-{digest}.flac"
     if not path.exists():
-        speech = _synthesise(voice)
-        with staged(path) as draft:
-            soundfile.write(draft, 0.9 * speech / np.abs(speech).max(), RATE)
+        _record(voice, path)
     speech = soundfile.read(path, dtype="float32")[0]
     return speech / speech.std()
+
+
+def _record(voice: str, path: Path) -> None:
+    """A process that wants the same voice meanwhile waits for this one's recording."""
+    ensure(catalogue.PIPER_VOICES[voice])
+    with runtime.require(catalogue.PIPER_VOICES[voice][0]).open("rb") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not path.exists():
+            speech = _synthesise(voice)
+            with staged(path) as draft:
+                soundfile.write(draft, 0.9 * speech / np.abs(speech).max(), RATE)
 
 
 def _synthesise(voice: str) -> Array:
     from piper import PiperVoice, SynthesisConfig
 
-    ensure(catalogue.PIPER_VOICES[voice])
     log.info("Synthesising the voice %s", voice)
     weights, config = map(runtime.require, catalogue.PIPER_VOICES[voice])
     speaker = PiperVoice.load(weights, config)

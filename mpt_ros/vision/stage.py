@@ -21,7 +21,7 @@ from mpt_ros.vision.matching import nearest_pairs
 from mpt_ros.vision.mesh import FaceMesh
 from mpt_ros.vision.siamese import Siamese
 from mpt_ros.vision.silhouette import covers
-from mpt_ros.vision.stillness import Posters, Stillness
+from mpt_ros.vision.stillness import STILLNESS, Posters, Stillness
 
 SAME_HEAD = 0.5  # face heights between two centres
 OUTLINE = 0.7 * np.array([[-1, -1], [-1, 1], [1, -1], [1, 1]])  # face heights: the corners around a head
@@ -65,7 +65,7 @@ class Visual:
             self._start(face, picture).anchor(face, picture)
         for body in self._with_room(self._bodies.search(picture, self._heads)):
             self._start(body, picture).anchor_on_body(body, picture)
-        self._heads = _distinct(self._heads, picture.view)[: self._settings.max_people]
+        self._heads = self._within_limits(_distinct(self._heads, picture.view))
         self._watch(picture)
         return VisualCues(picture.stamp, picture.frame, picture.view, picture.source_size, self._tracklets(picture))
 
@@ -99,8 +99,14 @@ class Visual:
 
     def _with_room(self, faces: Iterable[Face]) -> list[Face]:
         """Return those that there is room for, the largest first."""
-        room = max(0, self._settings.max_people - len(self._heads))
+        room = max(0, self._settings.max_people - sum(not head.is_picture for head in self._heads))
         return sorted(faces, key=lambda face: -face.size)[:room]
+
+    def _within_limits(self, heads: list[Head]) -> list[Head]:
+        """Pictures are counted apart, so that a wall of them leaves room for people."""
+        people = [head for head in heads if not head.is_picture][: self._settings.max_people]
+        pictures = [head for head in heads if head.is_picture][: STILLNESS.most_posters]
+        return [head for head in heads if head in people or head in pictures]
 
     def _start(self, face: Face, picture: Picture) -> Head:
         stillness = Stillness(is_picture=self._posters.has(face, picture.view))
