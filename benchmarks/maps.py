@@ -40,7 +40,7 @@ def _compare(count: int) -> list[str]:
     def ours() -> None:
         for start in range(0, FRAMES * HOP, BLOCK):
             whitened, _ = analyser.whiten(audio[:, start : start + BLOCK], alive)
-            maps.add(correlator.correlate(Spectra(whitened, weights, alive)), pose, view, "head")
+            maps.add(correlator.correlate(Spectra(whitened, weights, alive)), pose, view, has_floor=False)
             maps.best(view)
 
     def plain() -> None:

@@ -15,36 +15,17 @@ from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch_ros.actions import Node
 from launch_ros.substitutions import ExecutableInPackage
 
-from mpt_ros.nodes.bringup.plan import resolve, tracker_arguments
-
-FORCED = {
-    "audio_topic": "",
-    "image_topic": "",
-    "microphone": "",
-    "use_sim_time": "true",
-    "gaze": "",
-    "gaze.enabled": "false",
-}
+from mpt_ros.nodes.bringup.extras import REPLAYED, play_arguments
 
 
 def player(context: LaunchContext) -> list[SetLaunchConfiguration | Node]:
-    given = context.launch_configurations
-    settings, bag = resolve(tracker_arguments(given))[1], str(Path(given["bag"]).expanduser())
-    asked = [
-        f"audio.topic={settings.audio.topic}",
-        f"camera.topic={settings.camera.topic}",
-        f"camera.depth_topic={settings.camera.depth_topic}",
-    ]
-    play = ["play", bag, *(f"--set={setting}" for setting in asked)]
+    arguments = play_arguments(context.launch_configurations)
     # The bag's readers are on the nodes' interpreter, and not on this one.
-    command = [ExecutableInPackage("mpt", "mpt_ros").perform(context), *play, "--list"]
-    found = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout.split()
-    arguments = [*play, "--rate", given["rate"], "--wait", "60", *["--loop"] * (given["loop"].lower() == "true")]
+    command = [ExecutableInPackage("mpt", "mpt_ros").perform(context), *arguments, "--list"]
+    listed = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout.split()
+    configurations = REPLAYED | dict(line.split("=", 1) for line in listed)
     return [
-        *(
-            SetLaunchConfiguration(name, value)
-            for name, value in (FORCED | dict(w.split("=", 1) for w in found)).items()
-        ),
+        *(SetLaunchConfiguration(name, value) for name, value in configurations.items()),
         Node(package="mpt_ros", executable="mpt", arguments=arguments, output="screen", on_exit=Shutdown()),
     ]
 

@@ -6,33 +6,28 @@ from launch import LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription, OpaqueFunction
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
 
-from mpt_ros.nodes.bringup.plan import resolve, tracker_arguments
+from mpt_ros.nodes.bringup.extras import robot_nodes
 
 HERE = Path(__file__).parent
 
 
 def extras(context: LaunchContext) -> list[Node]:
-    given = context.launch_configurations
-    options, settings = resolve(tracker_arguments(given))
-    shared = {"namespace": options.namespace or None, "output": "screen"}
-    clock = {"use_sim_time": options.use_sim_time}
-    nodes = []
-    if given["urdf"]:
-        import xacro
-        from launch_ros.parameter_descriptions import ParameterValue
-
-        description = ParameterValue(xacro.process_file(str(Path(given["urdf"]).expanduser())).toxml(), value_type=str)
-        parameters = [clock, {"robot_description": description, "frame_prefix": settings.frame_prefix}]
-        nodes.append(
-            Node(package="robot_state_publisher", executable="robot_state_publisher", parameters=parameters, **shared)
+    return [
+        Node(
+            package=node.package,
+            executable=node.package,
+            namespace=node.namespace or None,
+            remappings=node.remappings,
+            parameters=[
+                {name: ParameterValue(value, value_type=type(value)) for name, value in node.parameters.items()}
+            ],
+            arguments=node.arguments,
+            output="screen",
         )
-    if given["rviz"].lower() == "true":
-        has_no_tf = settings.array.is_described or (settings.camera.device and not given["urdf"])
-        frame = settings.fixed_frame or (settings.array.parent if has_no_tf else f"{settings.frame_prefix}odom")
-        arguments = ["-d", str(HERE.parent / "rviz/mpt.rviz"), "-f", frame]
-        nodes.append(Node(package="rviz2", executable="rviz2", arguments=arguments, parameters=[clock], **shared))
-    return nodes
+        for node in robot_nodes(context.launch_configurations, HERE.parent / "rviz/mpt.rviz")
+    ]
 
 
 def generate_launch_description() -> LaunchDescription:

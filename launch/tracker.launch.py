@@ -1,10 +1,17 @@
 """The tracker's nodes. `mpt run` takes the same arguments, and starts the same list."""
 
 from launch import LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, OpaqueFunction
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 
+from mpt_ros.errors import REFUSED
 from mpt_ros.nodes.bringup.plan import launch_arguments, plan, tracker_arguments
+
+
+def end_if_refused(event: ProcessExited, _: LaunchContext) -> Shutdown | None:
+    """A node that refuses its settings has said why, and would only do so again."""
+    return Shutdown(reason=f"{event.process_name} refused to start") if event.returncode == REFUSED else None
 
 
 def nodes(context: LaunchContext) -> list[Node]:
@@ -18,6 +25,7 @@ def nodes(context: LaunchContext) -> list[Node]:
             arguments=node.arguments,
             ros_arguments=node.ros_arguments,
             output="screen",
+            on_exit=end_if_refused,
             respawn=True,
             respawn_delay=0.2,
         )

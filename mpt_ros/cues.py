@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
@@ -27,6 +27,7 @@ NEAR_AN_IMAGE = 25 * MILLISECOND  # other cues that are so near to an image make
 WINDOW_HEADS = 10 / 3  # the side of a tracklet's search window, in heads
 RESPONSE_SIDE = 31  # samples across that window
 EQUAL_WEIGHT = 0.5  # the attention weight that leaves a likelihood as it is
+FACE_HEIGHT = 0.17  # m, of a usual face's box
 SMALLEST_BOX = 8  # px
 ORIENTATION_ERROR = 0.2  # rad, the standard deviation that is published for each of a head's angles
 NO_MAPS = np.zeros((0, 0, 0), np.float32)
@@ -54,8 +55,22 @@ class Stamped(Value):
         return self.frame
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Sensed(Stamped):
+    """A sensor's data, or the cues that are made of it."""
+
+    has_floor: bool = True  # whether z = 0 of the fixed frame is the floor
+    offset: float = 0.0  # s that were added to the driver's stamp
+    delay: float = 0.0  # s from the stamp to the data's arrival
+
+    @property
+    def provenance(self) -> dict[str, Any]:
+        """Those fields, for a cue that is made of this."""
+        return {"has_floor": self.has_floor, "offset": self.offset, "delay": self.delay}
+
+
 @dataclass(frozen=True, eq=False)
-class Sound(Stamped):
+class Sound(Sensed):
     """The 40 ms of audio that end at `stamp`."""
 
     samples: Array  # (microphones, BLOCK), float32
@@ -65,14 +80,15 @@ class Sound(Stamped):
     view: View | None
     echo: Array | None = None  # (BINS,), the power density of what is left of the robot's own voice, while it plays
     is_muted: bool = False  # by `mpt/robot_speaking`, and then no microphone is alive
+    rotation: float = 0.0  # degrees by which a calibration has turned the array
 
     @property
     def format(self) -> object:
-        return self.frame, self.array
+        return self.frame, self.has_floor, self.array
 
 
 @dataclass(frozen=True, eq=False)
-class Picture(Stamped):
+class Picture(Sensed):
     image: Array  # BGR, of the view's size
     view: View
     source_size: tuple[int, int]  # width and height of the image as the driver sent it
@@ -113,7 +129,7 @@ class Peak:
 
 
 @dataclass(frozen=True, eq=False)
-class AcousticCues(Stamped):
+class AcousticCues(Sensed):
     """What the array heard in one block."""
 
     slack = NEAR_AN_IMAGE
@@ -126,10 +142,11 @@ class AcousticCues(Stamped):
     maps: Array  # (m2, rows, columns) over the image, within 0 to 1; empty with no camera
     is_muted: bool = False  # the robot has said that it speaks, and hears nobody
     level: float = 0.0  # the natural log of the block's RMS
+    rotation: float = 0.0  # degrees by which a calibration has turned the array
 
     @property
     def format(self) -> object:
-        return self.frame, self.array
+        return self.frame, self.has_floor, self.array
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,14 +172,32 @@ class Tracklet:
 
 
 @dataclass(frozen=True, eq=False)
-class VisualCues(Stamped):
+class VisualCues(Sensed):
     view: View
     source_size: tuple[int, int]
     tracklets: tuple[Tracklet, ...]
 
     @property
     def format(self) -> object:
-        return self.frame, self.source_size
+        return self.frame, self.has_floor, self.source_size
+
+
+@dataclass(frozen=True)
+class Correction(Value):
+    """The calibration that the input layer is to use from now on, in the place of the settings'."""
+
+    rotation: float  # degrees, about the array's upward axis
+    order: tuple[int, ...]  # the channel that is in each of the array's places
+    audio_offset: float  # s, which are added to the stamps
+    camera_offset: float
+
+
+@dataclass(frozen=True)
+class Doubt(Value):
+    """How wrong the calibration in use may be."""
+
+    layout: float  # the probability that the array is turned, mirrored or reordered
+    timing: float  # s, the root mean square of the error in the sensors' stamps
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Protocol, runtime_checkable
 
 from mpt_ros.cues import Value
+from mpt_ros.settings import Settings
 
 
 class Stage(Protocol):
@@ -21,6 +22,13 @@ class Selective(Protocol):
     """A stage that doesn't always need all its inputs."""
 
     def needs(self, port: type[Value]) -> bool: ...
+
+
+@runtime_checkable
+class Tunable(Protocol):
+    """A stage with settings that may change while it runs."""
+
+    def retune(self, settings: Settings) -> None: ...
 
 
 class Ids:

@@ -16,3 +16,5 @@ float32 bins                     # time-frequency bins that counted
 Peak[] other_peaks               # of those who talk at the same time
 bool muted                       # by mpt/robot_speaking
 float32 level                    # the natural log of one microphone's RMS
+float64 rotation                 # degrees by which a calibration has turned the microphones
+Provenance provenance

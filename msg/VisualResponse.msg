@@ -8,3 +8,4 @@ uint16[2] size                   # of the image that was searched, which the res
 float64[4] intrinsics            # fx, fy, cx, cy
 float64[] distortion
 bool fisheye
+Provenance provenance

@@ -37,6 +37,12 @@ def _models():
     ensure(catalogue.TRACKING)
 
 
+@pytest.fixture(autouse=True)
+def _ros_home(tmp_path_factory, monkeypatch):
+    """What nodes keep between restarts stays out of the user's folder, and out of the next test."""
+    monkeypatch.setenv("ROS_HOME", str(tmp_path_factory.mktemp("ros_home")))
+
+
 @pytest.fixture(scope="session")
 def shared():
     folder = Path(os.environ.get("MPT_SHARED", "../shared"))

@@ -12,12 +12,13 @@ os.environ.update(ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST", ROS_DOMAIN_ID="19")
 
 import numpy as np
 import psutil
+from sensor_msgs.msg import Image
 
+from mpt_ros import msg
 from mpt_ros.cues import SECOND
 from mpt_ros.io.messages import to_cdr
 from mpt_ros.nodes.transport import qos
 from mpt_ros.nodes.transport.subscriptions import message_class
-from mpt_ros.pipeline.stages import STAGES
 from mpt_ros.simulation.demo_scene import DEMO, enrol_cast
 from mpt_ros.simulation.scene import sweep
 from mpt_ros.simulation.simulator import EPOCH
@@ -27,7 +28,8 @@ from helpers.drivers import restamped
 from helpers.ros import probe
 from helpers.scenes import AUDIO, IMAGE, record
 
-GROWTH = 0.05
+WARM_UP = 5  # minutes
+GROWTH = 0.01  # of the memory after that
 
 
 def spoilt(entry, rng):
@@ -68,42 +70,54 @@ def with_faults(entries, rng):
                     yield lap * round(DEMO.seconds * SECOND), sent
 
 
-def main(minutes=20.0):
+def megabytes(node):
+    """Mapped files are left out, as the kernel may drop them and so hide a leak."""
+    assert node.is_running() and node.status() != psutil.STATUS_ZOMBIE, "a node died"
+    use = node.memory_info()
+    return (use.rss - use.shared) / 1e6
+
+
+def play(ros, entries):
+    """Publish for ever, in real time, and yield after each minute."""
+    kinds = {entry.topic: message_class(entry.message.__msgtype__) for entry in entries}
+    outlets = {
+        topic: ros.node.create_publisher(kind, topic, qos.TF_STATIC if topic == "/tf_static" else qos.TF)
+        for topic, kind in kinds.items()
+    }
+    start = due = time.time_ns()
+    for offset, entry in with_faults(entries, np.random.default_rng(0)):
+        shift = start - EPOCH + offset
+        if (wait := entry.arrival + shift - time.time_ns()) > 0:
+            ros.spin(wait / SECOND, 0.002)
+        outlets[entry.topic].publish(to_cdr(restamped(entry, shift).message))
+        if time.time_ns() > due + 60 * SECOND:
+            due += 60 * SECOND
+            yield
+
+
+def main(minutes="20", *arguments):
     entries = record(DEMO, sweep(30, period=12)).entries
+    totals = []
     with tempfile.TemporaryDirectory() as voices, probe() as ros:
         enrol_cast(DEMO, Path(voices))
-        with running("run", f"voices:={voices}") as supervisor:
+        with running("run", f"voices:={voices}", "gaze:=true", *arguments) as supervisor:
             steps = ros.collect_people()
-            kinds = {entry.topic: message_class(entry.message.__msgtype__) for entry in entries}
-            outlets = {
-                t: ros.node.create_publisher(k, t, qos.TF_STATIC if t == "/tf_static" else qos.TF)
-                for t, k in kinds.items()
-            }
-            ros.await_nodes(*STAGES)
-            nodes, start, memory, count = psutil.Process(supervisor.pid).children(), time.time_ns(), [], 0
-            for offset, entry in with_faults(entries, np.random.default_rng(0)):
-                shift = start - EPOCH + offset
-                if (wait := entry.arrival + shift - time.time_ns()) > 0:
-                    ros.spin(wait / SECOND, 0.002)
-                outlets[entry.topic].publish(to_cdr(restamped(entry, shift).message))
-                if time.time_ns() - start > (len(memory) + 1) * 60 * SECOND:
-                    assert all(node.is_running() and node.status() != psutil.STATUS_ZOMBIE for node in nodes), (
-                        "a node died"
-                    )
-                    assert len(steps) > 600 and all(
-                        np.isfinite(p.covariance + p.position).all() for s in steps for p in s.people
-                    )
-                    # Mapped files are left out, as the kernel may drop them and so hide a leak.
-                    memory.append(sum(use.rss - use.shared for use in (node.memory_info() for node in nodes)) / 1e6)
-                    count += len(steps)
-                    print(f"minute {len(memory)}: {len(steps)} steps, {memory[-1]:.0f} MB", flush=True)
-                    steps.clear()
-                    if len(memory) >= minutes:
-                        break
-    growth = memory[-1] / memory[0] - 1
-    print(f"{count} steps and no crash. Memory grew by {growth:.1%} after the first minute.")
+            utterances = ros.collect(msg.Utterance, "/mpt/utterances")
+            ros.node.create_subscription(Image, "/mpt/overlay/image", lambda _: None, 1, raw=True)
+            ros.until(lambda: ros.node.count_publishers("/mpt/people"))
+            nodes = psutil.Process(supervisor.pid).children()
+            for minute, _ in zip(range(1, int(minutes) + 1), play(ros, entries), strict=False):
+                assert len(steps) > 600 and utterances
+                assert all(np.isfinite(each.covariance + each.position).all() for s in steps for each in s.people)
+                memory = [megabytes(node) for node in nodes]
+                totals.append(sum(memory))
+                print(f"minute {minute}: {len(steps)} steps, {totals[-1]:.1f} MB", np.round(memory, 1), flush=True)
+                steps.clear()
+                utterances.clear()
+    growth = totals[-1] / totals[WARM_UP - 1] - 1
+    print(f"No crash. Memory grew by {growth:.1%} after the first {WARM_UP} minutes.")
     return int(growth > GROWTH)
 
 
 if __name__ == "__main__":
-    sys.exit(main(*map(float, sys.argv[1:])))
+    sys.exit(main(*sys.argv[1:]))

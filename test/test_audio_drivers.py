@@ -107,6 +107,6 @@ def test_the_sample_clock_keeps_to_the_truth_through_jitter_drift_and_loss(chunk
         piece = Chunk(start, np.zeros((chunk, 2), np.float32), Format(16000, 2, "F32LE"))
         stream = stream or AudioStream(piece)
         if index not in lost:
-            blocks = list(stream.push(piece))
+            blocks = list(stream.push(piece, round(times[-1] * SECOND)))
             errors += [stamp - times[-1] * SECOND for stamp, _ in blocks[-1:]]
     assert -BLOCK_TIME - 20 * MILLISECOND < errors[-1] < 20 * MILLISECOND

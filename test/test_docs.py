@@ -26,7 +26,11 @@ def test_the_reference_lists_what_the_nodes_offer():
         return {("/" + each.name.lstrip("/"), each.kind) for each in interfaces if each.node in (node, "all")}
 
     def offered(pairs):
-        return {(name, kind) for name, (kind,) in pairs if not kind.startswith(("rcl_interfaces", "type_description"))}
+        return {
+            (name, kind)
+            for name, (kind,) in pairs
+            if not kind.startswith(("rcl_interfaces", "type_description", "lifecycle"))
+        }
 
     with running("run", "gaze:=true"), probe() as ros:
         ros.await_nodes(*STAGES)

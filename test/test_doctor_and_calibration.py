@@ -11,7 +11,7 @@ from mpt_ros.io.messages import transforms
 from mpt_ros.nodes.bringup.plan import plan
 from mpt_ros.settings import Settings
 from mpt_ros.settings.loading import load
-from mpt_ros.settings.yaml_file import read_values
+from mpt_ros.settings.sections import read_values
 from mpt_ros.simulation.scene import Actor, Robot, Scene
 from mpt_ros.simulation.simulator import EPOCH
 from mpt_ros.tools.doctor import examine_bag
@@ -38,7 +38,7 @@ def test_a_healthy_bag_has_no_faults(dialogue_bag):
             lambda r: with_audio(r, rate=48000).edited(
                 lambda e: [e._replace(message=replace(e.message, sample_rate=16000))] if e.topic == INFO else None
             ),
-            "3.0 times",
+            "3.00 times",
         ),
         (lambda r: r.without(CAMERA_INFO), "No camera_info"),
         (lambda r: r.without("/tf", start=1), "has stopped"),

@@ -13,7 +13,7 @@ from mpt_ros.gaze.stage import Gaze
 from mpt_ros.gaze.steering import Steering
 from mpt_ros.geometry.pose import angle_between
 from mpt_ros.geometry.presets import PRESETS
-from mpt_ros.settings import GazeSettings
+from mpt_ros.settings import GazeSettings, Settings
 from mpt_ros.simulation.description import urdf
 from mpt_ros.simulation.scene import Robot
 
@@ -51,6 +51,26 @@ def test_the_example_head_looks_at_a_point():
     assert neck.base == "base_footprint" and (pan, tilt) == pytest.approx((np.pi / 2, -np.arctan(1 / 3)), abs=0.02)
 
 
+TWO_CAMERAS = """<robot name="nao"><link name="torso"/><link name="Head"/>
+<link name="CameraBottom_optical_frame"/><link name="CameraTop_optical_frame"/><link name="Neck"/>
+<joint name="HeadYaw" type="revolute"><parent link="torso"/><child link="Neck"/><axis xyz="0 0 1"/>
+  <limit lower="-2" upper="2" effort="1" velocity="8"/></joint>
+<joint name="HeadPitch" type="revolute"><parent link="Neck"/><child link="Head"/><axis xyz="0 1 0"/>
+  <limit lower="-1" upper="1" effort="1" velocity="8"/></joint>
+<joint name="bottom" type="fixed"><parent link="Head"/><child link="CameraBottom_optical_frame"/>
+  <origin rpy="-2.2637 0 -1.5708"/></joint>
+<joint name="top" type="fixed"><parent link="Head"/><child link="CameraTop_optical_frame"/>
+  <origin rpy="-1.5917 0 -1.5708"/></joint></robot>"""
+
+
+@pytest.mark.parametrize(
+    ("tracked", "degrees_down"), [("CameraTop_optical_frame", 1.2), ("CameraBottom_optical_frame", 39.7), ("", 1.2)]
+)
+def test_of_two_cameras_the_tracked_one_is_aimed_or_else_the_level_one(tracked, degrees_down):
+    _, pitch = Neck(TWO_CAMERAS, GazeSettings(), tracked).solve(np.array([3.0, 0, 0]), np.zeros(2), {})
+    assert np.degrees(pitch) == pytest.approx(-degrees_down, abs=1)
+
+
 def test_a_description_without_a_neck_is_refused():
     for description, settings, words in (
         ("<robot", GazeSettings(), "not a URDF"),
@@ -78,7 +98,7 @@ def test_the_short_way_round_is_not_taken_through_a_limit():
 
 
 def test_a_brief_interjection_does_not_turn_the_head_and_a_guess_is_not_looked_at():
-    gaze, first, second = Gaze(GazeSettings()), person(1), person(2)
+    gaze, first, second = Gaze(Settings()), person(1), person(2)
     assert gaze.choose(people(0, first)) is None and gaze.choose(people(0.4, first)).point[1] == 1
     assert [gaze.choose(people(t, person(1, False), second)).point[1] for t in (1.0, 1.2, 1.4)] == [1, 1, 2]
     assert gaze.choose(people(2, person(2, seen=False))) is None

@@ -17,12 +17,9 @@ from mpt_ros import msg, srv
 from mpt_ros.cues import SECOND
 from mpt_ros.geometry.pose import angle_between
 from mpt_ros.io.stamps import stamp_of
-from mpt_ros.nodes.hosting import lifetime
-from mpt_ros.nodes.hosting.host import Host
-from mpt_ros.nodes.parts.by_stage import parts_of
 from mpt_ros.nodes.transport import qos
 from mpt_ros.nodes.transport.fields import rotation_of, time_of, vector_of
-from mpt_ros.pipeline.stages import STAGES, select
+from mpt_ros.pipeline.stages import STAGES
 from mpt_ros.settings.loading import from_values
 from mpt_ros.simulation.scene import Actor, Robot, Scene
 from mpt_ros.tools.track import track
@@ -187,20 +184,3 @@ def test_the_doctor_finds_the_live_topics_under_another_name(dialogue_bag):
     faults = [line for line in result.stdout.splitlines() if line.startswith("FAULT")]
     assert result.returncode == 1 and "4 microphones" in result.stdout and len(faults) == 2
     assert "Nothing arrives on /eye/image" in faults[0] and "/camera/image_raw/compressed" in faults[1]
-
-
-def test_every_part_can_be_torn_down_and_set_up_again(tmp_path):
-    def entities(node):
-        return [sorted(each.topic_name for each in kind) for kind in (node.publishers, node.subscriptions)] + [
-            sorted(service.srv_name for service in node.services)
-        ]
-
-    with lifetime.ros(["--ros-args", "-p", "gaze.enabled:=true", "-p", f"voices.folder:={tmp_path}"]):
-        bare, host = Host("bare", [], []), Host("bare", select(*STAGES), parts_of(STAGES))
-        offered = entities(host)
-        host.tear_down()
-        assert entities(host) == entities(bare) != offered
-        host.set_up()
-        assert entities(host) == offered
-        host.destroy_node()
-        bare.destroy_node()

@@ -19,9 +19,12 @@ class Attention:
     def __init__(self, settings: Settings, network: Network | None = None) -> None:
         self._network = network or load_network(settings)
         self._listener = Listener(settings.stgcf)
-        self._period = round(SECOND / settings.attention.rate)
         self._weights: dict[int, Array] = {}
         self._due = 0
+        self.retune(settings)
+
+    def retune(self, settings: Settings) -> None:
+        self._period = round(SECOND / settings.attention.rate)
 
     def process(self, value: Value) -> Iterator[Fusion]:
         if isinstance(value, Step):

@@ -45,7 +45,7 @@ class _PairGroup:
 
 
 class Correlator:
-    """Correlates every pair of microphones, at only the lags that its length allows."""
+    """Correlates every pair of microphones, at only the lags that the array's table has."""
 
     def __init__(self, array: MicrophoneArray, frequencies: Array, speed_of_sound: float) -> None:
         self._array = array

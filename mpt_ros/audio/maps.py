@@ -39,9 +39,9 @@ class Maps:
         self._masked_at: Pose | None = None
         self._history: deque[_Frame | None] = deque(maxlen=settings.history + 1)
 
-    def add(self, tables: Array, pose: Pose, view: View, frame: str) -> None:
+    def add(self, tables: Array, pose: Pose, view: View, has_floor: bool) -> None:
         """Add the spatial map of each frame's table: the field (eq. 3) on the plane that holds its peak (eq. 4)."""
-        self._aim_at(pose, view, frame)
+        self._aim_at(pose, view, has_floor)
         for table in tables:
             field = np.minimum(np.maximum(self._field @ table, 0), self._admitted)
             planes = field.reshape(-1, self._settings.rows, self._settings.columns)
@@ -59,7 +59,7 @@ class Maps:
             place[:] = self._turned(frame.map, frame.rotation, view.pose.rotation)
         return maps
 
-    def _aim_at(self, pose: Pose, view: View, frame: str) -> None:
+    def _aim_at(self, pose: Pose, view: View, has_floor: bool) -> None:
         """Renew the delays and the room's mask, where the sensors have moved enough to change them."""
         poses = b"".join(part.tobytes() for each in (pose, view.pose) for part in (each.position, each.rotation))
         if poses == self._last_poses:
@@ -71,7 +71,7 @@ class Maps:
             self._field = field_operator(self._array, aim.to_parent(self.points))
         if self._masked_at is None or not view.pose.is_near(self._masked_at, REAIM):
             self._masked_at = view.pose
-            self._admitted = self._room.admits(view.pose.to_parent(self.points), frame).astype(np.float32)
+            self._admitted = self._room.admits(view.pose.to_parent(self.points), has_floor).astype(np.float32)
 
     def _turned(self, image: Array, then: Array, now: Array) -> Array:
         trace = np.vdot(then, now)  # of the turn between them, which is 3 - angle² for a small angle

@@ -64,7 +64,7 @@ class PeakFinder:
     def _locate(self, tables: Array, spectra: Spectra, sound: Sound) -> Peak | None:
         bins = spectra.weights.sum(axis=1)
         table = bins / bins.sum() @ tables
-        found = self._search.best(table, sound.pose, sound.frame)
+        found = self._search.best(table, sound.pose, sound.has_floor)
         if found is None:
             return None
         point, coherence = found

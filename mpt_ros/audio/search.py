@@ -45,18 +45,18 @@ class Search:
         self._masked_at: Pose | None = None
         self._admitted = np.ones(len(self._grid), bool)
 
-    def best(self, table: Array, pose: Pose, frame: str) -> tuple[Array, float] | None:
+    def best(self, table: Array, pose: Pose, has_floor: bool) -> tuple[Array, float] | None:
         """Return the point, in the array's frame, and its coherence. None if no mouth can be near the array."""
         if self._masked_at is None or not pose.is_near(self._masked_at, PLAN.remask):
             self._masked_at = pose
-            self._admitted = self._room.admits(pose.to_parent(self._grid), frame)
+            self._admitted = self._room.admits(pose.to_parent(self._grid), has_floor)
         if not self._admitted.any():
             return None
         best = self._grid[np.where(self._admitted, self._field @ table, -np.inf).argmax()]
         for spread, trials in zip(PLAN.spreads, self._trials, strict=True):
             ranges = lengths(best) * np.exp(PLAN.range_spread * spread * trials[:, 3:])
             points = unit(unit(best) + spread * trials[:, :3]) * ranges.clip(PLAN.nearest, PLAN.farthest)
-            is_admitted = self._room.admits(pose.to_parent(points), frame)
+            is_admitted = self._room.admits(pose.to_parent(points), has_floor)
             coherence = self._array.coherence(table, points) + np.where(is_admitted, 0.0, EXCLUDED)
             best = points[coherence.argmax()]
         return best, max(float(coherence.max()), 0.0)

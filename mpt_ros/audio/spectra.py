@@ -47,6 +47,10 @@ class Analyser:
         diffuse = diffuse_coherence(array, self.frequencies, settings.speed_of_sound)
         self._frequency_weights = (1 - (diffuse**2).mean(axis=0)).astype(np.float32)
 
+    def skip(self, samples: Array) -> None:
+        """Pass over a block, and learn nothing from it."""
+        self._previous = samples[:, -HOP - 1 :]
+
     def whiten(self, samples: Array, alive: Array) -> tuple[Array, Array]:
         """Return a block's whitened spectra, and their power over all microphones as (frames, bins)."""
         joined = np.concatenate([self._previous, samples], axis=1)

@@ -41,7 +41,17 @@ class Stgcf:
         peaks, maps = self._locate(sound, speech, is_usable) if sound.array.is_directional else ([], NO_MAPS)
         level = math.log(float(mono.std()) + QUIETEST)
         return AcousticCues(
-            sound.stamp, sound.frame, speech, sound.array, sound.pose, tuple(peaks), maps, sound.is_muted, level
+            stamp=sound.stamp,
+            frame=sound.frame,
+            speech=speech,
+            array=sound.array,
+            pose=sound.pose,
+            peaks=tuple(peaks),
+            maps=maps,
+            is_muted=sound.is_muted,
+            level=level,
+            rotation=sound.rotation,
+            **sound.provenance,
         )
 
     def _locate(self, sound: Sound, speech: float, is_usable: bool) -> tuple[list[Peak], Array]:
@@ -49,6 +59,9 @@ class Stgcf:
             analyser = Analyser(sound.array, self._settings.stgcf)
             self._front_end = analyser, PeakFinder(sound.array, analyser.frequencies, self._settings)
         analyser, finder = self._front_end
+        if sound.is_muted:  # the room's noise will be the same afterwards
+            analyser.skip(sound.samples)
+            return [], self._update_maps(sound, None, speech)
 
         self._idle_blocks = self._idle_blocks + 1 if speech < IDLE_BELOW else 0
         is_idle = is_usable and self._idle_blocks > ECHO_BLOCKS
@@ -68,5 +81,5 @@ class Stgcf:
         if tables is None:
             self._maps.add_silence(FRAMES)
         else:
-            self._maps.add(tables * np.float32(speech), sound.pose, sound.view, sound.frame)
+            self._maps.add(tables * np.float32(speech), sound.pose, sound.view, sound.has_floor)
         return self._maps.best(sound.view)

@@ -3,7 +3,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from mpt_ros.cli.options import be_talkative
-from mpt_ros.pipeline.stages import STAGES, select
+from mpt_ros.pipeline.stages import COMPOSED, STAGES, select
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -17,5 +17,5 @@ def run(arguments: Namespace) -> None:
 
     be_talkative()
     stages = arguments.stages
-    name = stages[0] if len(stages) == 1 else "mpt"
+    name = stages[0] if len(stages) == 1 else COMPOSED
     lifetime.run(lambda: Host(name, select(*stages), parts_of(stages)), arguments.ros_arguments)

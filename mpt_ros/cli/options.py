@@ -14,18 +14,33 @@ from mpt_ros.identity.voiceprint import Voiceprint
 from mpt_ros.io.bags import is_bag
 from mpt_ros.models.absence import absences
 from mpt_ros.models.catalogue import Model
+from mpt_ros.pipeline.stages import NODES
 from mpt_ros.settings import Settings
 from mpt_ros.settings.loading import load
+from mpt_ros.settings.sections import absolute, namespaces_in
 
 
 def add_settings(parser: ArgumentParser) -> None:
     parser.add_argument("--config", type=Path, action="append", default=[], metavar="YAML", help="a file of settings")
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="one setting")
+    parser.add_argument("--namespace", metavar="NS", help="whose sections to take, from a file for several robots")
 
 
 def settings_of(arguments: Namespace) -> Settings:
     folder = getattr(arguments, "voices", None)
-    return load(arguments.config, [*arguments.set, *([f"voices.folder={folder}"] if folder else [])])
+    namespace = namespace_of(arguments)
+    nodes = [absolute(namespace, name) for name in NODES]
+    return load(arguments.config, [*arguments.set, *([f"voices.folder={folder}"] if folder else [])], nodes)
+
+
+def namespace_of(arguments: Namespace) -> str:
+    """Return the one that was given, or else the only one that the files of settings are for."""
+    if arguments.namespace is not None:
+        return str(arguments.namespace)
+    found = sorted(namespaces_in(arguments.config, NODES))
+    if len(found) > 1:
+        raise InputError(f"The settings are for the namespaces {', '.join(found)}. Choose one with --namespace.")
+    return found[0] if found else "/"
 
 
 def existing_store(settings: Settings) -> Store:

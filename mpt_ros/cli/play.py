@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mpt_ros.cli.options import add_settings, bounded, settings_of
 from mpt_ros.io.bags import open_bag
-from mpt_ros.io.topics import find_roles
+from mpt_ros.io.topics import audio_topic, find_roles
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -24,7 +24,9 @@ def run(arguments: Namespace) -> None:
     settings = settings_of(arguments)
     if arguments.list:
         with open_bag(arguments.bag) as bag:
-            topics = {role: topic for topic, role in find_roles(bag, settings).items()}
+            roles = find_roles(bag, settings)
+            topics = {role: topic for topic, role in roles.items()}
+            topics["audio"] = audio_topic(roles) or "none"
         for name, role in (("audio.topic", "audio"), ("camera.topic", "image"), ("camera.depth_topic", "depth")):
             print(f"{name}={topics.get(role, 'none')}")
         return

@@ -1,15 +1,19 @@
 from __future__ import annotations
 
+import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from itertools import count
 from pathlib import Path
 
+from mpt_ros.calibration.reports import calibration_file
 from mpt_ros.cli.options import add_settings, existing_store, keep_apart, note_absences, settings_of
 from mpt_ros.cues import FirstBox
 from mpt_ros.errors import InputError
+from mpt_ros.files import staged
 from mpt_ros.io.speech_files import INDEX, TRACK_FILE
 from mpt_ros.models import catalogue
 from mpt_ros.models.fetch import ensure
+from mpt_ros.tools.corrections import Corrections
 from mpt_ros.tools.track import run_bag, write_tracks
 
 
@@ -30,7 +34,7 @@ def run(arguments: Namespace) -> None:
     settings = settings_of(arguments)
     if settings.voices.folder:
         existing_store(settings)
-    out = arguments.out or _new_name(arguments.recording)
+    out = arguments.out or _new_name(Path(), f"{arguments.recording.resolve().stem}.tracks", ".csv")
     box = _box(arguments.init_box) if arguments.init_box else None
     for output in filter(None, (out, arguments.video, arguments.rttm)):
         if arguments.speech and TRACK_FILE.fullmatch(output.name):
@@ -40,17 +44,22 @@ def run(arguments: Namespace) -> None:
         [out, arguments.video, arguments.rttm, arguments.speech, index], [arguments.recording, *arguments.config]
     )
     ensure(catalogue.TRACKING)
-    values = run_bag(arguments.recording, settings, box, speech=bool(arguments.speech))
+    corrections = Corrections(settings)
+    values = corrections.watching(run_bag(arguments.recording, settings, box, speech=bool(arguments.speech)))
     write_tracks(values, out, arguments.video, arguments.rttm, arguments.speech)
     if not arguments.out:
         print(f"The tracks are in {out}")
+    if corrections.latest:
+        path = _new_name(out.parent, f"{out.stem}.calibration", ".yaml")
+        with staged(path) as draft:
+            draft.write_text(calibration_file(corrections.latest))
+        print(f"To have the rows before that right too, track again with --config {path}", file=sys.stderr)
     note_absences(*catalogue.TRACKING)
 
 
-def _new_name(recording: Path) -> Path:
-    """Return NAME.tracks.csv, with a number if that is taken."""
-    stem = recording.resolve().stem
-    names = (Path(f"{stem}.tracks{f'-{number}' if number > 1 else ''}.csv") for number in count(1))
+def _new_name(folder: Path, stem: str, suffix: str) -> Path:
+    """Return that name, with a number if it is taken."""
+    names = (folder / f"{stem}{f'-{number}' if number > 1 else ''}{suffix}" for number in count(1))
     return next(name for name in names if not name.exists())
 
 

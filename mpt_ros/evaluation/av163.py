@@ -56,7 +56,8 @@ def import_sequence(corpus: Path, sequence: str, number: int, video_start: float
     if not paths or any(rate != RATE for _, rate in channels):
         raise InputError(f"{corpus} lacks {name}-person1-interpolated.3dmouthgt or 16 kHz audio. Download those.")
     audio = np.column_stack([samples[: min(len(each) for each, _ in channels)] for samples, _ in channels])
-    links = [("odom", f"mic_{k}", Pose(place)) for k, place in enumerate(MICROPHONES)] + [("odom", OPTICAL, view.pose)]
+    links = [("odom", "base_link", Pose()), ("base_link", OPTICAL, view.pose)]
+    links += [("base_link", f"mic_{k}", Pose(place)) for k, place in enumerate(MICROPHONES)]
     stamps: list[int] = []
     sensors = heapq.merge(
         _audio(audio), _images(video, video_start, view.camera, stamps), key=lambda entry: entry.arrival

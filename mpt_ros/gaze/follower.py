@@ -23,7 +23,7 @@ class Follower:
         self._binding = None if by_name else Binding(person)
         self._known_id = person.person_id if person.name else None  # of someone who was chosen with a name
         self._name = person.name
-        self._max_error = max_error
+        self.max_error = max_error
         self._heading = 0.0
 
     def forget_ids(self) -> None:
@@ -38,7 +38,7 @@ class Follower:
             self.state = "lost"
             return None
         self._name = person.name
-        if np.linalg.eigvalsh(person.covariance[:2, :2])[1] > self._max_error**2:
+        if np.linalg.eigvalsh(person.covariance[:2, :2])[1] > self.max_error**2:
             self.state = "uncertain"
             return None
         self.state = "following"

@@ -6,6 +6,8 @@ import io
 import re
 from collections.abc import Mapping
 from contextlib import redirect_stderr
+from functools import reduce
+from operator import matmul
 from typing import Any
 
 import numpy as np
@@ -24,21 +26,22 @@ STRAIGHT = 0.02  # how much a joint prefers its zero, which shares a turn betwee
 class Neck:
     """The joints between `base` and the link that looks."""
 
-    def __init__(self, description: str, settings: GazeSettings) -> None:
+    def __init__(self, description: str, settings: GazeSettings, camera: str = "") -> None:
+        """`camera` is the frame of the one that is tracked with, where that is known."""
         try:
             with redirect_stderr(io.StringIO()):  # it complains of every tag that it doesn't know
                 robot = Robot.from_xml_string(description.encode())
             root = robot.get_root()
         except Exception as error:  # the parser raises bare Exceptions and assertions
             raise InputError("robot_description is not a URDF of one tree. Check it with check_urdf.") from error
-        link = settings.link or _camera_link(robot)
+        link = settings.link or _camera_link(robot, camera)
         if link not in robot.link_map:
             raise InputError(f"robot_description has no link {link!r}. Set gaze.link to the camera's.")
         chain = [robot.joint_map[name] for name in robot.get_chain(root, link, links=False)]
         moved = _choose_joints(chain, link, settings.joints)
         self._chain = chain[min(chain.index(joint) for joint in moved) :]
         self._origins = [_origin(joint) for joint in self._chain]
-        self._line_of_sight = 2 if "optical" in link else 0
+        self._line_of_sight = _line_of_sight(robot, link)
         self.names = [joint.name for joint in moved]
         self.base, self.moved_links = self._chain[0].parent, {joint.child for joint in self._chain}
         self._lower, self._upper = np.transpose([_limits(joint) for joint in moved])
@@ -73,15 +76,33 @@ class Neck:
         return np.asarray(best.x)
 
 
-def _camera_link(robot: Any) -> str:
+def _camera_link(robot: Any, tracked: str) -> str:
+    """Prefer the tracked camera if a neck turns it, and otherwise the most level one that a neck turns."""
+
+    def is_on_neck(link: str) -> bool:
+        return any(map(NECK_NAME.search, robot.get_chain(robot.get_root(), link, links=False)))
+
+    def tilt(link: str) -> float:
+        return round(abs(float(_upward(robot, link)[_line_of_sight(robot, link)])), 1)
+
+    if tracked in robot.link_map and is_on_neck(tracked):
+        return tracked
     for word in ("optical", "camera"):
-        links = [name for name in robot.link_map if word in name]
-        on_necks = [
-            name for name in links if any(map(NECK_NAME.search, robot.get_chain(robot.get_root(), name, links=False)))
-        ]
-        if links:
-            return str((on_necks or links)[0])
+        if links := [name for name in robot.link_map if word in name.lower()]:
+            return str(min(links, key=lambda link: (not is_on_neck(link), tilt(link))))
     raise InputError("robot_description has no camera link. Set gaze.link to the link that should face the talker.")
+
+
+def _upward(robot: Any, link: str) -> Array:
+    """Return the root's z axis in a link's frame, with every joint at zero."""
+    origins = (_origin(robot.joint_map[name]) for name in robot.get_chain(robot.get_root(), link, links=False))
+    return np.asarray(reduce(matmul, origins, Pose()).rotation[2])
+
+
+def _line_of_sight(robot: Any, link: str) -> int:
+    """Return which axis a link looks along: z if it is an optical frame, by its name or by its y axis, and else x."""
+    _, y, z = np.abs(_upward(robot, link))
+    return 2 if "optical" in link or ("camera" in link.lower() and y > z) else 0
 
 
 def _choose_joints(chain: list[Any], link: str, names: str) -> list[Any]:

@@ -5,17 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from mpt_ros.cues import SECOND, Look, People, Value
-from mpt_ros.settings import GazeSettings
+from mpt_ros.settings import Settings
 
 HEARD_ABOVE = 0.3  # the probability of speaking at which someone who isn't seen is looked at
 
 
 class Gaze:
-    def __init__(self, settings: GazeSettings) -> None:
-        self._dwell = round(settings.dwell * SECOND)
+    def __init__(self, settings: Settings) -> None:
         self._watched: int | None = None  # a track
         self._holder: int | None = None  # the track that has the floor
         self._held_since = 0
+        self.retune(settings)
+
+    def retune(self, settings: Settings) -> None:
+        self._dwell = round(settings.gaze.dwell * SECOND)
 
     def process(self, value: Value) -> Iterator[Look]:
         if isinstance(value, People) and (look := self.choose(value)):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from functools import lru_cache
 
 import numpy as np
@@ -21,9 +22,9 @@ FEWEST_LAGS = 48  # on each side of zero, for the longest pair
 class MicrophoneArray:
     """Microphones about their centroid, with every pair of them.
 
-    The pairs' correlations lie end to end in one table. Each pair has only the lags that its length allows,
-    measured as a difference of path in steps of `lag_step` metres: `reach` of them on each side of its place in
-    `zero_lags`.
+    The pairs' correlations lie end to end in one table. A lag is a difference of path, in steps of `lag_step` metres,
+    and each pair has `reach` of them on each side of its place in `zero_lags`. Those are the lags that its length
+    allows, but as many for each compact pair as for the longest of them, since the channels may be in another order.
     """
 
     def __init__(self, channels: tuple[int, ...], positions: Array) -> None:
@@ -36,14 +37,15 @@ class MicrophoneArray:
         self.aperture = float(self.spacings.max(initial=0.0))
         self.is_compact = self.aperture < COMPACT
         self.lag_step = min(COARSEST_LAG, max(self.aperture, MIN_SPACING) / FEWEST_LAGS)
-        self.reach = np.ceil(self.spacings / self.lag_step).astype(np.int32) + 1
+        longest_compact = self.spacings[self.spacings < COMPACT].max(initial=0.0)
+        self.reach = np.ceil(np.maximum(self.spacings, longest_compact) / self.lag_step).astype(np.int32) + 1
         ends = np.cumsum(2 * self.reach + 1)
         self.table_size = int(ends.max(initial=0))
         self.zero_lags = ends - self.reach - 1
         self._rounding_offsets = (self.zero_lags + 0.5).astype(np.float32)  # half more, so that truncation rounds
         each = np.eye(len(channels), dtype=np.float32)
         self._lags_of_paths = (each[self.first] - each[self.second]) / np.float32(self.lag_step)  # (pairs, microphones)
-        _, extents, axes = np.linalg.svd(positions)
+        _, extents, axes = np.linalg.svd(positions - positions.mean(axis=0))
         self.axes = axes  # rows, from the widest spread to the narrowest
         self.dimensions = int((extents > 0.05 * extents[0]).sum())  # 1 for a line, 2 for a plane
 
@@ -86,7 +88,7 @@ class MicrophoneArray:
     def path_difference(self, table: Array, pair: int) -> float:
         """Return how much farther from a pair's first microphone than its second their correlation puts a source."""
         zero = self.zero_lags[pair]
-        reach = self.reach[pair]
+        reach = math.ceil(self.spacings[pair] / self.lag_step) + 1
         return float(table[zero - reach : zero + reach + 1].argmax() - reach) * self.lag_step
 
     def coherence(self, table: Array, points: Array) -> Array:

@@ -41,6 +41,12 @@ class SpeakerId:
         self._gone: dict[int, Voice] = {}  # by person; each is stamped with when its track ended
         self.reload()
 
+    def retune(self, settings: Settings) -> None:
+        is_changed = settings.voices.caution != self._settings.voices.caution
+        self._settings = settings
+        if is_changed:
+            self.reload()
+
     def reload(self) -> None:
         """Read the voiceprints again."""
         voices = self._settings.voices

@@ -11,13 +11,13 @@ from mpt_ros.cues import RATE, SECOND
 from mpt_ros.errors import InputError
 from mpt_ros.geometry.pose import Array
 from mpt_ros.io import audio_messages
+from mpt_ros.io.audio_input import assumed_format
 from mpt_ros.io.audio_stream import AudioStream
 from mpt_ros.io.bags import is_bag, open_bag
 from mpt_ros.io.best_channel import best_speech
 from mpt_ros.io.media import open_media
 from mpt_ros.io.playback import playback_channel
-from mpt_ros.io.sensors import assumed_format
-from mpt_ros.io.topics import find_roles
+from mpt_ros.io.topics import find_roles, read_entries
 from mpt_ros.settings import Settings
 
 LONGEST = 600  # s
@@ -72,12 +72,12 @@ def _from_bag(path: Path, settings: Settings, start: float, end: float) -> Array
         stream = None
         blocks = []
         is_muted = False
-        for topic, arrival, message in bag.messages([topic for topic in roles if roles[topic] != "audio_info"]):
-            if roles[topic] == "robot_speaking":
+        for role, arrival, message in read_entries(bag, roles):
+            if role == "robot_speaking":
                 is_muted = bool(message.data)
-            elif roles[topic] == "audio" and start <= (arrival - bag.start) / SECOND <= end:
+            elif role == "audio" and start <= (arrival - bag.start) / SECOND <= end:
                 chunk = audio_messages.decode(message, arrival, stated)
                 stream = stream or AudioStream(chunk)
                 if len(chunk.samples) and chunk.format == stream.format:
-                    blocks += [block for _, block in stream.push(chunk) if not is_muted]
+                    blocks += [block for _, block in stream.push(chunk, arrival) if not is_muted]
     return np.hstack(blocks) if blocks else np.zeros((1, 0))

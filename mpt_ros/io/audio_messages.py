@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -56,10 +57,24 @@ class Chunk:
     start: int
     samples: Array  # (frames, channels), float32 within ±1
     format: Format
+    is_stamped: bool = True  # by its driver, and not by its arrival
+
+    @property
+    def duration(self) -> int:
+        return len(self.samples) * SECOND // self.format.rate
+
+
+@dataclass(frozen=True)
+class Joined:
+    """The messages of one moment from a driver that has a mono topic for each channel, by their channels."""
+
+    messages: Mapping[int, Any]
 
 
 def decode(message: Any, arrival: int, announced: Format | None) -> Chunk:
-    """Read any of AUDIO_TYPES. `announced` serves the types that don't carry their format."""
+    """Read any of AUDIO_TYPES, or a `Joined`. `announced` serves the types that don't carry their format."""
+    if isinstance(message, Joined):
+        return _join(message, arrival, announced)
     stamp_ends = not hasattr(message, "header")
     if hasattr(message, "channel_count"):
         sample = AUDIO_UTILS_FORMATS.get(message.format, message.format)
@@ -82,7 +97,20 @@ def decode(message: Any, arrival: int, announced: Format | None) -> Chunk:
     samples = _samples(np.frombuffer(data, np.uint8), stated)
     duration = len(samples) * SECOND // stated.rate
     start = stamp_of(message, arrival) - duration if stamp_ends else stamp_of(message, arrival - duration)
-    return Chunk(start, samples, stated)
+    return Chunk(start, samples, stated, is_stamped=stamp_of(message, 0) != 0)
+
+
+def _join(joined: Joined, arrival: int, announced: Format | None) -> Chunk:
+    """A channel that has no topic is silent."""
+    mono = replace(announced, channels=1) if announced else None
+    chunks = {channel: decode(message, arrival, mono) for channel, message in joined.messages.items()}
+    first = chunks[min(chunks)]
+    if any(chunk.samples.shape != (len(first.samples), 1) for chunk in chunks.values()):
+        raise InputError("The channels' topics aren't mono chunks of one length. Publish every channel on one topic.")
+    samples = np.zeros((len(first.samples), max(chunks) + 1), np.float32)
+    for channel, chunk in chunks.items():
+        samples[:, channel] = chunk.samples[:, 0]
+    return replace(first, samples=samples, format=replace(first.format, channels=samples.shape[1]))
 
 
 def _samples(data: Array, stated: Format) -> Array:

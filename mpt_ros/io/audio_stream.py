@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import zlib
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
 from statistics import median
 
 import numpy as np
@@ -12,10 +14,12 @@ import soxr
 from mpt_ros.cues import BLOCK, BLOCK_TIME, MILLISECOND, RATE, SECOND
 from mpt_ros.geometry.pose import Array
 from mpt_ros.io.audio_messages import Chunk
-from mpt_ros.io.stamps import JUMP
+from mpt_ros.io.stamps import JUMP, StampCheck
 
 GAP = 100 * MILLISECOND  # stamps that stray further from the sample count aren't jitter
 SLEW = 0.1  # the fastest that the clock is steered, as a share of real time
+MOST_STRAYS = 200  # chunks that are held
+GAUGE_TIME = 2 * SECOND  # over which the pace is measured
 
 
 class AudioStream:
@@ -27,8 +31,11 @@ class AudioStream:
 
     def __init__(self, first: Chunk) -> None:
         self.format = first.format
-        self._starts: deque[int] = deque(maxlen=64)
         self.pace = 1.0  # seconds of samples in each second of stamps
+        self.earlier_pace = 1.0
+        self._taken: deque[tuple[int, int]] = deque(maxlen=64)  # each stamped chunk's start and checksum
+        self._check = StampCheck()
+        self._held: deque[Chunk] = deque(maxlen=MOST_STRAYS)  # whose stamps are stray
         self._gauged = first.start, 0
         self._restart(first)
 
@@ -39,14 +46,37 @@ class AudioStream:
         self._resampler = soxr.ResampleStream(rate, RATE, channels, quality="LQ") if rate != RATE else None
         self._dc = chunk.samples.mean(axis=0)
         self._waiting = np.zeros((0, channels), np.float32)
-        self._starts.clear()
+        self._taken.clear()
 
-    def push(self, chunk: Chunk) -> Iterator[tuple[int, Array]]:
+    def push(self, chunk: Chunk, arrival: int) -> Iterator[tuple[int, Array]]:
         """Yield each completed block's end, and its samples as (channels, BLOCK)."""
+        if not self._check.believes(chunk.start, arrival, chunk.duration):
+            self._held.append(chunk)
+            return
+        for each in [*self._restamped(chunk), chunk]:
+            yield from self._take(each)
+
+    def _restamped(self, following: Chunk) -> list[Chunk]:
+        """Return the chunks with stray stamps if they belong just before this one, and so aren't merely late."""
+        held = list(self._held)
+        self._held.clear()
+        duration = sum(chunk.duration for chunk in held)
+        hole = following.start - self._origin - self._received * SECOND // self.format.rate
+        if -GAP < hole < duration // 2:
+            return []
+        start = following.start - duration
+        restamped = []
+        for chunk in held:
+            restamped.append(replace(chunk, start=start))
+            start += chunk.duration
+        return restamped
+
+    def _take(self, chunk: Chunk) -> Iterator[tuple[int, Array]]:
         counted = self._received * SECOND // self.format.rate
-        duration = len(chunk.samples) * SECOND // self.format.rate
+        duration = chunk.duration
         stray = chunk.start - self._origin - counted
-        if chunk.start in self._starts:
+        identity = chunk.start, zlib.crc32(chunk.samples.tobytes())
+        if chunk.is_stamped and identity in self._taken:
             return
         self._gauge(chunk.start, duration)
         if -JUMP - duration < stray < -GAP:
@@ -57,7 +87,7 @@ class AudioStream:
             self._strays.append(chunk.start - counted)
             limit = int(SLEW * min(duration, BLOCK_TIME))
             self._origin += max(-limit, min(limit, int(median(self._strays)) - self._origin))
-        self._starts.append(chunk.start)
+        self._taken.append(identity)
         self._received += len(chunk.samples)
 
         self._dc += min(1.0, duration / SECOND) * (chunk.samples.mean(axis=0) - self._dc)
@@ -72,25 +102,9 @@ class AudioStream:
 
     def _gauge(self, start: int, duration: int) -> None:
         since, total = self._gauged
-        if not -JUMP < start - since < 2 * SECOND:
-            self.pace, since, total = total / (start - since), start, 0
+        if not -JUMP < start - since < GAUGE_TIME:
+            self.earlier_pace = self.pace
+            self.pace = total / (start - since)
+            since = start
+            total = 0
         self._gauged = since, total + duration
-
-
-class ChannelHealth:
-    """Notices microphones that have died or that clip, within about a quarter of a second."""
-
-    DEAD_BELOW = 1e-3  # of the other channels' power
-    CLIPPED_ABOVE = 0.05  # share of samples at full scale
-
-    def __init__(self, count: int) -> None:
-        self._power, self._clipping = np.zeros(count), np.zeros(count)
-        self.dead, self.clipped = np.zeros(count, bool), np.zeros(count, bool)
-
-    def update(self, block: Array) -> None:
-        power = np.einsum("ms,ms->m", block, block) / BLOCK
-        self._power += 0.3 * (power - self._power)
-        self._clipping += 0.2 * ((np.abs(block) > 0.97).mean(axis=1) - self._clipping)
-        second_loudest = np.sort(self._power)[-2:][0]
-        self.dead = (self._power <= self.DEAD_BELOW * np.median(self._power)) | (power <= 1e-8 * second_loudest)
-        self.clipped = self._clipping > self.CLIPPED_ABOVE

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import logging
 import re
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,13 +16,16 @@ from mpt_ros.geometry.microphones import MicrophoneArray, microphone_array
 from mpt_ros.geometry.pose import OPTICAL_IN_BODY, Array, Pose
 from mpt_ros.geometry.presets import PRESETS, Preset
 from mpt_ros.geometry.transforms import TransformBuffer
-from mpt_ros.io.stamps import frame_of, stamp_of
+from mpt_ros.io.stamps import StampCheck, frame_of, stamp_of
 from mpt_ros.settings import Settings
 
 log = logging.getLogger(__name__)
 TF_TYPE = "tf2_msgs/msg/TFMessage"
 MOVING_HOLD = SECOND // 4  # how long a link that was moving may be taken to stay where it last was
 STILL_HOLD = 2 * SECOND  # and one that was still
+ORIGIN_FRAME = "mpt_origin"  # which the tracker puts at the fixed frame, whichever that is, for RViz
+WORLD_FRAMES = ("odom", "map")  # REP-105
+BASE_FRAMES = ("base_link", "base_footprint")
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,8 +36,10 @@ class Mount:
     pose: Pose
 
 
-def is_own_frame(frame: str) -> bool:
+def is_own_frame(frame: str, static: bool = False) -> bool:
     """Whether the tracker publishes this frame, under any prefix."""
+    if static:
+        return frame.endswith(ORIGIN_FRAME)
     return re.search(r"(speaker|voice_track\d+|(face|gaze)_head\d+)$", frame) is not None
 
 
@@ -56,7 +62,9 @@ def described_microphones(settings: Settings) -> dict[int, Array]:
 class Frames:
     def __init__(self, settings: Settings) -> None:
         self.buffer = TransformBuffer()
+        self.calibration = settings.calibration
         self._settings = settings
+        self._checks: dict[str, StampCheck] = defaultdict(StampCheck)  # by a moving link's child
         self._described = described_microphones(settings)
         self._fixed = ""
         self._array: tuple[MicrophoneArray, Mount] | None = None
@@ -66,14 +74,20 @@ class Frames:
     def add(self, message: Any, arrival: int, static: bool) -> None:
         for link in message.transforms:
             parent, child = frame_of(link), link.child_frame_id.lstrip("/")
-            if is_own_frame(child) and not static:
+            if is_own_frame(child, static):
                 continue
             at, turn = link.transform.translation, link.transform.rotation
             position, xyzw = (at.x, at.y, at.z), (turn.x, turn.y, turn.z, turn.w)
             if static:
                 self.buffer.add_static(parent, child, position, xyzw)
-            else:
-                self.buffer.add(parent, child, stamp_of(link, arrival), position, xyzw)
+            elif self._checks[child].believes(stamp := stamp_of(link, arrival), arrival):
+                self.buffer.add(parent, child, stamp, position, xyzw)
+
+    def calibrate(self, rotation: float, order: tuple[int, ...]) -> None:
+        """An order of only some channels, as while others are left out, changes nothing."""
+        if self._array is None or sorted(order) == sorted(self._array[0].channels):
+            self.calibration = replace(self.calibration, rotation=rotation, order=order)
+            self._array_revision = None
 
     def array(self, stamp: int) -> tuple[MicrophoneArray, Mount] | None:
         """Return None if neither the settings nor TF describe one."""
@@ -102,7 +116,8 @@ class Frames:
             places = {k: self.buffer.lookup(anchor, frames[k], stamp).position for k in sorted(frames)}
         positions = np.array(list(places.values()))
         centre = positions.mean(axis=0)
-        named, calibration = microphone_array(tuple(places), positions - centre), self._settings.calibration
+        named = microphone_array(tuple(places), positions - centre)
+        calibration = self.calibration
         order = tuple(map(int, calibration.order)) if len(calibration.order) > 1 else named.channels
         if sorted(order) != sorted(named.channels):
             raise InputError(
@@ -110,7 +125,7 @@ class Frames:
                 "Run `mpt calibrate` with this array."
             )
         turn = Pose.about(named.upward, np.radians(calibration.rotation))
-        return microphone_array(order, positions - centre), Mount(anchor, mounting @ Pose(centre) @ turn)
+        return microphone_array(order, turn.to_parent(positions - centre)), Mount(anchor, mounting @ Pose(centre))
 
     def _microphone_frames(self) -> dict[int, str]:
         pattern = re.compile(re.escape(self._settings.frame_prefix) + r"mic_(\d+)")
@@ -150,6 +165,16 @@ class Frames:
             log.info("Tracking in the frame %s.", frame)
             self._fixed = frame
         return frame
+
+    def has_floor(self, fixed: str, mount: Mount) -> bool:
+        """Return whether z = 0 is the floor. The `odom` of a camera that finds its own way begins at that camera."""
+        if self._settings.room.floor != "auto":
+            return self._settings.room.floor == "known"
+        if not fixed.endswith(WORLD_FRAMES):
+            return fixed.endswith("base_footprint")
+        downwards = reversed([*self.buffer.ancestry(mount.frame)])
+        first = next((frame for frame in downwards if frame.endswith(BASE_FRAMES) or "camera" in frame), "")
+        return first.endswith(BASE_FRAMES)
 
     def require_one_tree(self, camera: Mount, stamp: int) -> None:
         """Refuse a camera that TF doesn't relate to the array, where there is an array."""

@@ -5,18 +5,19 @@ from __future__ import annotations
 import logging
 import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tqdm import tqdm
 
-from mpt_ros.cues import SECOND, Stamped
+from mpt_ros.cues import SECOND, Correction, Sensed, Value
 from mpt_ros.errors import InputError
 from mpt_ros.io.bags import Bag, is_bag, open_bag
 from mpt_ros.io.media import Media
 from mpt_ros.io.messages import Entry
 from mpt_ros.io.sensors import Sensors
-from mpt_ros.io.topics import find_roles
+from mpt_ros.io.topics import find_roles, read_entries
 from mpt_ros.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -25,40 +26,61 @@ PATIENCE = 10 * SECOND  # a sensor that has been unusable for so long from its s
 SENSOR_OF_ROLE = {"audio": "audio", "image": "camera"}
 
 
-def read_file(path: Path, settings: Settings) -> Iterator[Stamped]:
-    """Yield the sensors' data in any recording, with a progress bar if that takes long."""
+@dataclass(frozen=True)
+class Feed:
+    """Messages on their way through the input layer. `start` is the first one's arrival."""
+
+    sensors: Sensors
+    entries: Iterable[Entry]
+    start: int
+
+    def __iter__(self) -> Iterator[Sensed]:
+        """Yield what they make, in arrival order. Warn of each problem once, and refuse a useless sensor."""
+        sensors = self.sensors
+        began: dict[str, int] = {}
+        told: set[str] = set()
+        for role, arrival, message in self.entries:
+            yield from sensors.receive(role, message, arrival)
+            if sensor := SENSOR_OF_ROLE.get(role):
+                if arrival - began.setdefault(sensor, arrival) > PATIENCE:
+                    _require_use(sensors, sensor)
+                for subject in sorted(sensors.problems.keys() - told):
+                    if sensors.delivered.total() and (sensors.delivered[subject] or subject not in began):
+                        told.add(subject)
+                        log.warning("At %.1f s: %s", (arrival - self.start) / SECOND, sensors.problems[subject])
+        yield from sensors.flush()
+        for sensor in began:
+            _require_use(sensors, sensor)
+
+    def obeying(self, values: Iterable[Value]) -> Iterator[Value]:
+        """Pass on a graph's values, and apply each correction among them to what is still to be read."""
+        for value in values:
+            if isinstance(value, Correction):
+                self.sensors.correct(value)
+            yield value
+
+
+@contextmanager
+def open_file(path: Path, settings: Settings) -> Iterator[Feed]:
+    """Open any recording, with a progress bar if reading it takes long."""
     if is_bag(path):
         with open_bag(path) as bag:
-            yield from read_recording(bag, settings)
+            yield read_recording(bag, settings)
     else:
         media = Media(path, settings)
         sensors = Sensors(settings if media.has_video else _blind(settings))
-        yield from deliver(sensors, _with_progress(media.entries(), path, 0, media.duration), 0)
+        yield Feed(sensors, _with_progress(media.entries(), path, 0, media.duration), 0)
 
 
-def read_recording(bag: Bag, settings: Settings) -> Iterator[Stamped]:
+def read_file(path: Path, settings: Settings) -> Iterator[Sensed]:
+    with open_file(path, settings) as feed:
+        yield from feed
+
+
+def read_recording(bag: Bag, settings: Settings) -> Feed:
     roles = find_roles(bag, settings)
-    sensors = open_sensors(bag, roles, settings)
-    entries = (Entry(roles[topic], arrival, message) for topic, arrival, message in bag.messages(roles))
-    yield from deliver(sensors, _with_progress(entries, bag.path, bag.start, bag.end), bag.start)
-
-
-def deliver(sensors: Sensors, entries: Iterable[Entry], start: int) -> Iterator[Stamped]:
-    """Yield what the messages make, in arrival order. Warn of each problem once, and refuse a useless sensor."""
-    began: dict[str, int] = {}
-    told: set[str] = set()
-    for role, arrival, message in entries:
-        yield from sensors.receive(role, message, arrival)
-        if sensor := SENSOR_OF_ROLE.get(role):
-            if arrival - began.setdefault(sensor, arrival) > PATIENCE:
-                _require_use(sensors, sensor)
-            for subject in sensors.problems.keys() - told:
-                if sensors.delivered[subject] or subject not in began:
-                    told.add(subject)
-                    log.warning("At %.1f s: %s", (arrival - start) / SECOND, sensors.problems[subject])
-    yield from sensors.flush()
-    for sensor in began:
-        _require_use(sensors, sensor)
+    entries = _with_progress(read_entries(bag, roles), bag.path, bag.start, bag.end)
+    return Feed(open_sensors(bag, roles, settings), entries, bag.start)
 
 
 def open_sensors(bag: Bag, roles: dict[str, str], settings: Settings) -> Sensors:

@@ -10,7 +10,7 @@ from mpt_ros.cues import JUMP_BACK, JUMP_FORWARD, EndOfInput, Stamped, Step, Val
 from mpt_ros.pipeline.stages import STAGES, StageSpec
 from mpt_ros.pipeline.synchroniser import Synchroniser
 from mpt_ros.settings import Settings
-from mpt_ros.stage import Ids, Selective, Stage
+from mpt_ros.stage import Ids, Selective, Stage, Tunable
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +40,11 @@ class _Hosted:
 
     def needs(self, port: type[Value]) -> bool:
         return port in self.spec.inputs and (self._selective is None or self._selective.needs(port))
+
+    def retune(self, settings: Settings) -> None:
+        self._settings = settings
+        if isinstance(self.stage, Tunable):
+            self.stage.retune(settings)
 
     def rest(self) -> None:
         """Drop whatever the stage holds."""
@@ -104,6 +109,16 @@ class Graph:
     def stage(self, kind: type[SomeStage]) -> SomeStage:
         """Return the stage of that class that runs now. Don't keep it, as it may be built anew."""
         return next(hosted.stage for hosted in self._hosted if isinstance(hosted.stage, kind))
+
+    def retune(self, settings: Settings) -> None:
+        """Take settings of which only those that are `tuned_in` a stage have changed."""
+        for hosted in self._hosted:
+            hosted.retune(settings)
+
+    def clear(self) -> None:
+        """Drop all that the stages have seen and heard. Ids go on counting."""
+        for hosted in self._hosted:
+            hosted.rest()
 
     def needs(self, port: type[Value]) -> bool:
         """Return whether one of its stages has a use for a port's values now."""

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 from mpt_ros.cues import (
     AcousticCues,
+    Correction,
+    Doubt,
     EndOfInput,
     FirstBox,
     Fusion,
@@ -68,6 +70,12 @@ def _tracker(settings: Settings, ids: Ids) -> Stage:
     return Tracker(settings, ids)
 
 
+def _calibration(settings: Settings, _: Ids) -> Stage:
+    from mpt_ros.calibration.stage import Calibrator
+
+    return Calibrator(settings)
+
+
 def _speech(settings: Settings, _: Ids) -> Stage:
     from mpt_ros.speech.stage import SpeechSeparation
 
@@ -83,7 +91,7 @@ def _speaker_id(settings: Settings, _: Ids) -> Stage:
 def _gaze(settings: Settings, _: Ids) -> Stage:
     from mpt_ros.gaze.stage import Gaze
 
-    return Gaze(settings.gaze)
+    return Gaze(settings)
 
 
 STAGES = {
@@ -95,15 +103,18 @@ STAGES = {
         StageSpec(
             "tracker",
             _tracker,
-            direct=(VoiceScores,),
+            direct=(VoiceScores, Doubt),
             stepped=(AcousticCues, VisualCues, Fusion),
             outputs=(People,),
         ),
+        StageSpec("calibration", _calibration, direct=(AcousticCues, VisualCues), outputs=(Correction, Doubt)),
         StageSpec("speech", _speech, direct=(Sound, People, EndOfInput), outputs=(Speech, Utterance), on_demand=True),
         StageSpec("speaker_id", _speaker_id, direct=(Speech, People), outputs=(VoiceScores,)),
         StageSpec("gaze", _gaze, direct=(People,), outputs=(Look,)),
     )
 }
+COMPOSED = "mpt"  # the name of a node that hosts several stages
+NODES = (COMPOSED, *STAGES, "microphone", "camera")
 
 
 def select(*names: str) -> list[StageSpec]:

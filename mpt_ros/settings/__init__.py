@@ -12,14 +12,15 @@ from mpt_ros.errors import InputError
 from mpt_ros.settings.schema import setting
 
 UNBOUNDED = 1e7  # m
-FLOOR_FRAMES = ("odom", "map", "base_footprint")  # REP-105 and REP-120
 
 
 @dataclass(frozen=True)
 class AudioSettings:
     topic: str = setting("audio/audio_stamped", "The audio. In a bag it is found by type. `none` turns it off.")
-    device: str = setting("", "Part of a sound card's name, or `default`. It starts the `microphone` node on that.")
-    offset: float = setting(0.0, "Added to the audio's stamps, to match the camera's.", "s", (-1, 1))
+    device: str = setting(
+        "", "Part of a sound card's name, or `default`. It starts the `microphone` node, unless `none`."
+    )
+    offset: float = setting(0.0, "Added to the audio's stamps, to match the camera's.", "s", (-2, 2))
     rate: int = setting(0, "The sample rate until `audio_info` comes. 0 takes the preset's.", "Hz", (0, 192000))
     channels: int = setting(0, "The channel count until `audio_info` comes. 0 takes the preset's.", "", (0, 64))
     format: str = setting("", "The sample format until `audio_info` comes, such as `S16LE`.")
@@ -61,10 +62,13 @@ class CameraSettings:
     topic: str = setting(
         "camera/image_raw", "The images, raw or `/compressed`. In a bag they are found by type. `none` turns them off."
     )
-    device: str = setting("", "A webcam's path or part of its name, or `default`. It starts the `camera` node on that.")
+    device: str = setting(
+        "", "A webcam's path or part of its name, or `default`. It starts the `camera` node, unless `none`."
+    )
     detections_topic: str = setting("", "A `vision_msgs/Detection2DArray` of those images, to find bodies by.")
     person_classes: str = setting("person,0", "The `class_id` of a person there. Separate several by commas.")
     depth_topic: str = setting("", "Depth images aligned to those. Empty looks for a RealSense's, and `none` for none.")
+    offset: float = setting(0.0, "Added to the images' stamps, to match TF's.", "s", (-2, 2))
     frame: str = setting("", "The camera's TF frame, where the images' `frame_id` is wrong.")
     field_of_view: float = setting(0.0, "Horizontal, for an uncalibrated camera. 0 uses CameraInfo.", "°", (0, 150))
     max_size: int = setting(640, "Larger images are shrunk until their longer side is this.", "px", (160, 1920))
@@ -74,7 +78,8 @@ class CameraSettings:
 class RoomSettings:
     floor: str = setting(
         "auto",
-        "Whether z = 0 of the fixed frame is the floor. `auto`: if it is `odom`, `map` or `base_footprint`.",
+        "Whether z = 0 of the fixed frame is the floor. `auto`: if it is `base_footprint`, or an `odom` or `map` "
+        "that carries `base_link` or `base_footprint`.",
         choices=("auto", "known", "unknown"),
     )
     heights: tuple[float, ...] = setting(
@@ -91,12 +96,9 @@ class RoomSettings:
         for name in ("heights", "x", "y"):
             _require_rising(f"room.{name}", getattr(self, name))
 
-    def has_floor(self, frame: str) -> bool:
-        return frame.endswith(FLOOR_FRAMES) if self.floor == "auto" else self.floor == "known"
-
-    def admits(self, points: NDArray[Any], frame: str) -> NDArray[np.bool_]:
-        """Which of the (..., 3) points in `frame` could be a mouth."""
-        limits = [self.x, self.y, self.heights] if self.has_floor(frame) else [self.x, self.y]
+    def admits(self, points: NDArray[Any], has_floor: bool) -> NDArray[np.bool_]:
+        """Return which of the (..., 3) points in the fixed frame could be a mouth."""
+        limits = [self.x, self.y, self.heights] if has_floor else [self.x, self.y]
         inside = np.ones(points.shape[:-1], bool)
         for axis, (low, high) in enumerate(limits):
             if low > -UNBOUNDED or high < UNBOUNDED:
@@ -125,8 +127,12 @@ class StgcfSettings:
 
 @dataclass(frozen=True)
 class VisualSettings:
-    search_rate: float = setting(5.0, "How often the whole frame is searched for faces.", "Hz", (0.2, 30))
-    face_threshold: float = setting(0.7, "The detector's score at which a face starts a tracklet.", "", (0.3, 1))
+    search_rate: float = setting(
+        5.0, "How often the whole frame is searched for faces.", "Hz", (0.2, 30), tuned_in="visual"
+    )
+    face_threshold: float = setting(
+        0.7, "The detector's score at which a face starts a tracklet.", "", (0.3, 1), tuned_in="visual"
+    )
     landmarks: bool = setting(True, "Read each face's lips, and which way it is turned.")
     body_rate: float = setting(1.0, "How often the whole frame is searched for bodies. 0 is never.", "Hz", (0, 10))
     backbone: str = setting("", "An ONNX file of your own Siamese features. Empty takes MobileNetV3-small.")
@@ -135,14 +141,16 @@ class VisualSettings:
 @dataclass(frozen=True)
 class AttentionSettings:
     weights: str = setting("default", "`default`, `equal`, or a file that `mpt train` wrote.")
-    rate: float = setting(10.0, "How often each tracklet's weights are renewed.", "Hz", (1, 30))
+    rate: float = setting(10.0, "How often each tracklet's weights are renewed.", "Hz", (1, 30), tuned_in="attention")
 
 
 @dataclass(frozen=True)
 class TrackerSettings:
     particles: int = setting(500, "Particles for each person.", "", (100, 5000))
     reset_share: float = setting(0.1, "The share of them that is reset to the person's peak.", "", (0, 0.5))
-    memory: float = setting(8.0, "How long a person who is neither seen nor heard is kept.", "s", (0.5, 60))
+    memory: float = setting(
+        8.0, "How long a person who is neither seen nor heard is kept.", "s", (0.5, 60), tuned_in="tracker"
+    )
 
 
 @dataclass(frozen=True)
@@ -162,40 +170,68 @@ class VoiceSettings:
         "default", "`paper` scores with D'Arca et al.'s GMM, which names every voice.", choices=("default", "paper")
     )
     caution: float = setting(
-        0.0, "Added to the log odds that a name needs. Higher gives fewer wrong names.", "", (-5, 10)
+        0.0,
+        "Added to the log odds that a name needs. Higher gives fewer wrong names.",
+        "",
+        (-5, 10),
+        tuned_in="speaker_id",
     )
-    enrolment: float = setting(12.0, "How much of a person's speech `mpt/enroll` waits for.", "s", (8, 120))
+    enrolment: float = setting(
+        12.0, "How much of a person's speech `mpt/enroll` waits for.", "s", (8, 120), tuned_in="speaker_id"
+    )
 
 
 @dataclass(frozen=True)
 class GazeSettings:
-    enabled: bool = setting(False, "Move the head from the start. The service `mpt/enable_gaze` switches it too.")
+    enabled: bool = setting(False, "Move the head. The service `mpt/enable_gaze` switches it too.", tuned_in="gaze")
     controller: str = setting(
         "trajectory",
         "What the head takes: a JointTrajectory, or an array of positions.",
         choices=("trajectory", "position"),
+        tuned_in="gaze",
     )
     topic: str = setting(
-        "", "The controller's. Empty: `head_controller/joint_trajectory` or `head_controller/commands`."
+        "",
+        "The controller's. Empty: `head_controller/joint_trajectory` or `head_controller/commands`.",
+        tuned_in="gaze",
     )
-    link: str = setting("", "The URDF link to aim: an optical frame's z, or another's x. Empty takes the camera's.")
-    joints: str = setting("", "The joints in the controller's order, separated by commas. Empty takes the link's neck.")
-    speed: float = setting(1.5, "The fastest that a joint is turned, if the URDF allows it.", "rad/s", (0.05, 10))
-    dead_band: float = setting(5.0, "The head stays still for a target this near to its aim.", "°", (0, 45))
+    link: str = setting(
+        "",
+        "The URDF link to aim: an optical frame's z, or another's x. Empty takes the tracked camera's.",
+        tuned_in="gaze",
+    )
+    joints: str = setting(
+        "", "The joints in the controller's order, separated by commas. Empty takes the link's neck.", tuned_in="gaze"
+    )
+    speed: float = setting(
+        1.5, "The fastest that a joint is turned, if the URDF allows it.", "rad/s", (0.05, 10), tuned_in="gaze"
+    )
+    dead_band: float = setting(
+        5.0, "The head stays still for a target this near to its aim.", "°", (0, 45), tuned_in="gaze"
+    )
     dwell: float = setting(
-        0.3, "How long a new talker must hold the floor before the head turns to them.", "s", (0, 10)
+        0.3, "How long a new talker must hold the floor before the head turns to them.", "s", (0, 10), tuned_in="gaze"
     )
 
 
 @dataclass(frozen=True)
 class FollowSettings:
-    topic: str = setting("mpt/follow/pose", "Where the followed person's place on the floor is published.")
-    max_error: float = setting(0.6, "It is only published while its standard deviation is below this.", "m", (0.05, 3))
+    topic: str = setting(
+        "mpt/follow/pose", "Where the followed person's place on the floor is published.", tuned_in="gaze"
+    )
+    max_error: float = setting(
+        0.6, "It is only published while its standard deviation is below this.", "m", (0.05, 3), tuned_in="gaze"
+    )
 
 
 @dataclass(frozen=True)
 class CalibrationSettings:
     format: int = setting(1, "The version of a file that `mpt calibrate` wrote.", "", (1, 1))
+    automatic: bool = setting(
+        True,
+        "Correct the array's layout and the sensors' offsets, once they are clearly wrong.",
+        tuned_in="calibration",
+    )
     rotation: float = setting(0.0, "Turns the array about its own upward axis, anticlockwise.", "°", (-360, 360))
     order: tuple[float, ...] = setting(
         (0.0,), "The channel that each `mic_k` is really on, in order of k. One value: as named.", "", (0, 63), (1, 32)
@@ -207,6 +243,7 @@ class Settings:
     fixed_frame: str = setting("", "The frame to track in. Empty takes `odom`, or the tree's root until then.")
     frame_prefix: str = setting("", "Put before `mic_k`, `odom` and `speaker`, for one of several robots.")
     max_people: int = setting(12, "The most people tracked at once.", "", (1, 32))
+    autostart: bool = setting(True, "The nodes activate themselves. With `false` they wait for a lifecycle manager.")
     seed: int = setting(0, "Seeds the particle filters.", "", (0, 2**31 - 1))
     audio: AudioSettings = field(default_factory=AudioSettings)
     array: ArraySettings = field(default_factory=ArraySettings)

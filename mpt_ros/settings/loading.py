@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -12,9 +12,7 @@ from typing import Any
 from mpt_ros.errors import InputError
 from mpt_ros.settings import Settings
 from mpt_ros.settings.schema import walk
-from mpt_ros.settings.yaml_file import read_values
-
-ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides.")
+from mpt_ros.settings.sections import ROS_OWN, read_values
 
 
 def from_values(values: Mapping[str, Any], also_known: Iterable[str] = ()) -> Settings:
@@ -48,9 +46,9 @@ def parse_assignments(words: Iterable[str], separator: str = "=") -> dict[str, s
     return values
 
 
-def load(files: Iterable[Path] = (), assignments: Iterable[str] = ()) -> Settings:
-    """The defaults, then each file, then each `name=value`."""
+def load(files: Iterable[Path] = (), assignments: Iterable[str] = (), nodes: Collection[str] = ("/mpt",)) -> Settings:
+    """The defaults, then what each file gives those nodes, then each `name=value`."""
     values: dict[str, Any] = {}
     for path in files:
-        values |= read_values(path)
+        values |= read_values(path, nodes)
     return from_values(values | parse_assignments(assignments))

@@ -26,6 +26,7 @@ class Declaration:
     limits: tuple[float, float] | None
     counts: tuple[int, int] | None
     choices: tuple[str, ...]
+    tuned_in: str  # the stage in whose node it can be changed while running, or none
 
     @property
     def allowed(self) -> str:
@@ -89,9 +90,10 @@ def setting(
     limits: tuple[float, float] | None = None,
     counts: tuple[int, int] | None = None,
     choices: tuple[str, ...] = (),
+    tuned_in: str = "",
 ) -> Any:
     """Declare a dataclass field as a setting. `counts` bounds the length of a list."""
-    declaration = Declaration(default, description, unit, limits, counts, choices)
+    declaration = Declaration(default, description, unit, limits, counts, choices, tuned_in)
     return field(default=default, metadata={"declaration": declaration})
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -13,21 +13,29 @@ from mpt_ros.errors import InputError
 LARGEST = 2**18  # bytes
 MOST_NODES = 50_000  # once every alias is expanded
 DEEPEST = 20
+PARAMETERS = "ros__parameters"
 MERGE = "tag:yaml.org,2002:merge"
 NULL = "tag:yaml.org,2002:null"
 
 
-def read_values(path: Path) -> dict[str, Any]:
-    """Return them by dotted name. They stay text, so that each setting's own type decides what `no` or `1e-3` means."""
+class Entry(NamedTuple):
+    nodes: str  # the absolute name of those that it is for, perhaps with wildcards; empty in a plain file
+    name: str  # dotted
+    value: Any  # text, so that each setting's own type decides what `no` or `1e-3` means; None if it is left empty
+
+
+def read_entries(path: Path) -> list[Entry]:
     tree = _compose(path)
-    values: dict[str, Any] = {}
-    for dotted, value in _leaves(tree, "") if tree else ():
-        name = dotted.rpartition("ros__parameters.")[2]
-        if value is None and name.startswith("calibration."):
-            raise InputError(f"{path} leaves {name} empty. Run `mpt calibrate` again.")
-        if value is not None and values.setdefault(name, value) != value:
-            raise InputError(f"{path} sets {name} to both {values[name]} and {value}. Keep one.")
-    return values
+    entries = []
+    for keys, value in _leaves(tree, ()) if tree else ():
+        if PARAMETERS not in keys:
+            entries.append(Entry("", ".".join(keys), value))
+            continue
+        split = keys.index(PARAMETERS)
+        nodes = "".join(f"/{key.strip('/')}" for key in keys[:split] if key.strip("/")) or "/**"
+        if keys[split + 1 :]:
+            entries.append(Entry(nodes, ".".join(keys[split + 1 :]), value))
+    return entries
 
 
 def _compose(path: Path) -> yaml.Node | None:
@@ -66,12 +74,12 @@ def _is_bounded(tree: yaml.Node) -> bool:
     return False
 
 
-def _leaves(node: yaml.Node, name: str) -> Iterator[tuple[str, Any]]:
+def _leaves(node: yaml.Node, keys: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Any]]:
     if isinstance(node, yaml.MappingNode):
         for key, child in _members(node):
-            yield from _leaves(child, f"{name}.{key}".lstrip("."))
+            yield from _leaves(child, (*keys, key))
     else:
-        yield name, None if node.tag == NULL else _items(node)
+        yield keys, None if node.tag == NULL else _items(node)
 
 
 def _members(mapping: yaml.Node) -> list[tuple[str, yaml.Node]]:

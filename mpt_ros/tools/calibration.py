@@ -1,71 +1,120 @@
-"""The array's rotation, its channel order and the audio's offset, from one person who walks and talks in view.
+"""The array's rotation, its channel order and the sensors' offsets, from one person who walks and talks in view.
 
-The right values are those that make the sound most coherent at the mouth that the camera sees.
+The right values are those that make the sound most coherent at the mouth that the camera sees. As the user vouches
+that the face is the talker's, this needs no lips, and it is finer than the correction while running.
 """
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from itertools import combinations
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
+from mpt_ros.calibration.history import History
+from mpt_ros.calibration.layouts import Layouts, Order, swaps, usual_orders
+from mpt_ros.calibration.timing_check import TimingCheck
+from mpt_ros.cues import BLOCK, RATE, AcousticCues, Value, VisualCues
 from mpt_ros.errors import InputError
 from mpt_ros.geometry.microphones import MicrophoneArray
 from mpt_ros.geometry.pose import Array, angle_between, unit
-from mpt_ros.tools.calibration_evidence import LONGEST_OFFSET, Evidence
 
+FEWEST_BLOCKS = 75  # of speech in view
+MOST_BLOCKS = 400  # the clearest of which are used
+MOST_GATHERED = 5 * MOST_BLOCKS
 LEAST_SWEEP = np.radians(20)  # that the person must cover around the array
 LEAST_COHERENCE = 0.06
-COMPACT_STEP = 5.0  # degrees between the rotations that are first tried on a compact array
-WIDE_STEP = 2.0  # and on a wide one
+SAME_DIRECTION = 0.04  # rad, within which blocks are summed while the order is searched for
+COARSE_STEP = 4.0  # degrees between the rotations that are first tried
 FINE_STEP = 0.5  # degrees
 NEARLY_AS_GOOD = 0.97  # an order that does so well against the best is taken, if it is more usual
-OFFSET_STEP = 0.01  # s
+OFFSETS = np.linspace(-0.5, 0.5, 51)  # s, of the audio against the camera
 RIVAL_OFFSET = 0.2  # s from the best
 LEAST_CONTRAST = 0.003  # the share of the coherence that such an offset must lose
 
 
-@dataclass(frozen=True)
-class Calibration:
+class Calibration(NamedTuple):
     rotation: float  # degrees
-    order: tuple[int, ...]
-    offset: float | None  # s; None if the recording can't tell
+    order: Order
+    audio_offset: float | None  # s against the camera's stamps; None if the recording can't tell
+    camera_offset: float  # s against TF's, which only a camera that turns can tell
 
 
-class _Layout(NamedTuple):
+class _Trial(NamedTuple):
     coherence: float
-    rotation: float  # degrees
-    places: Array  # where each channel is
+    order: Order
+    rotation: float
 
 
-def calibrate(evidence: Evidence) -> Calibration:
-    array = evidence.array
-    mouths = evidence.mouths(0.0)
-    _require_sweep(array, mouths)
-    step = COMPACT_STEP if array.is_compact else WIDE_STEP
-    layout = _plainest_layout({angle: evidence.agreements(mouths, angle) for angle in np.arange(-180, 180, step)})
+def calibrate(values: Iterable[Value]) -> Calibration:
+    history, array, camera_delay = _gather(values)
+    tables, mouths = _clearest_in_view(history)
+    unshifted = mouths[:, len(OFFSETS) // 2]
+    _require_sweep(array, unshifted)
+    coarse = _plainest_layout(array, _by_direction(tables, unshifted))
 
-    offsets = np.arange(-LONGEST_OFFSET, LONGEST_OFFSET + OFFSET_STEP / 2, OFFSET_STEP)
-    angles = layout.rotation + np.arange(-step, step + FINE_STEP / 2, FINE_STEP)
-    grid = np.array(
-        [[evidence.coherence(at, angle, layout.places) for angle in angles] for at in map(evidence.mouths, offsets)]
-    )
+    turns = coarse.rotation + np.arange(-COARSE_STEP, COARSE_STEP + FINE_STEP / 2, FINE_STEP)
+    layouts = Layouts(array, [coarse.order], turns)
+    grid = sum(layouts.coherence(table, path[:, None, None])[:, 0] for table, path in zip(tables, mouths, strict=True))
+    grid = np.asarray(grid)  # (offsets, turns)
     if grid.max() < LEAST_COHERENCE:
         raise InputError(
             "No rotation or channel order makes the voice come from the face. "
             "Check the array's geometry and the camera's frame, and that the person in view is the one who talks."
         )
     best = int(grid.max(axis=1).argmax())
-    rivals = grid[np.abs(offsets - offsets[best]) >= RIVAL_OFFSET].max()
-    is_decided = 0 < best < len(offsets) - 1 and 1 - rivals / grid.max() > LEAST_CONTRAST
-    rotation = angles[grid[best if is_decided else len(offsets) // 2].argmax()]
+    rivals = grid[np.abs(OFFSETS - OFFSETS[best]) >= RIVAL_OFFSET].max()
+    is_decided = 0 < best < len(OFFSETS) - 1 and 1 - rivals / grid.max() > LEAST_CONTRAST
+    rotation = turns[grid[best if is_decided else len(OFFSETS) // 2].argmax()]
     return Calibration(
         rotation=float((rotation + 180) % 360 - 180),
-        order=tuple(array.channels[channel] for channel in np.argsort(layout.places)),
-        offset=float(offsets[best]) if is_decided else None,
+        order=coarse.order,
+        audio_offset=float(OFFSETS[best]) if is_decided else None,
+        camera_offset=_camera_offset(history, camera_delay),
     )
+
+
+def _gather(values: Iterable[Value]) -> tuple[History, MicrophoneArray, float]:
+    """Return also the camera's delay."""
+    history = History()
+    array = None
+    camera_delay = 0.0
+    for value in values:
+        if isinstance(value, AcousticCues):
+            if not value.array.is_directional:
+                raise InputError("One microphone has no rotation or order to find. Calibrate an array.")
+            array = array or value.array
+            if value.array is not array or len(history.voiced) == MOST_GATHERED:
+                break
+            history.hear(value)
+        elif isinstance(value, VisualCues):
+            history.see(value)
+            camera_delay = value.delay
+    if array is None:
+        raise InputError("The recording has no audio. Record the array and the camera together.")
+    return history, array, camera_delay
+
+
+def _clearest_in_view(history: History) -> tuple[Array, Array]:
+    """Return the blocks' tables, weighted to sum to a mean, and the mouth at each offset as (blocks, offsets, 3)."""
+    blocks = list(history.voiced)
+    times = np.array([block.time for block in blocks]).reshape(-1, 1) + OFFSETS
+    faces = np.zeros(times.shape, int)
+    mouths = np.zeros((*times.shape, 3))
+    for path in history.paths.values():
+        places = path.around(history.array, times)
+        faces += np.isfinite(places[..., 0])
+        mouths += np.nan_to_num(places)
+    in_view = np.flatnonzero((faces == 1).all(axis=1))
+    if len(in_view) < FEWEST_BLOCKS:
+        raise InputError(
+            f"Only {len(in_view) * BLOCK / RATE:.1f} s of speech comes while exactly one face is in view, which can't "
+            "decide anything. Record one person who talks for 30 s while walking to and fro before the camera."
+        )
+    clearest = sorted(in_view, key=lambda index: -blocks[index].peak.bins)[:MOST_BLOCKS]
+    peaks = [blocks[index].peak for index in clearest]
+    total = sum(peak.bins for peak in peaks)
+    return np.array([peak.table * peak.bins / total for peak in peaks]), mouths[clearest]
 
 
 def _require_sweep(array: MicrophoneArray, mouths: Array) -> None:
@@ -77,34 +126,31 @@ def _require_sweep(array: MicrophoneArray, mouths: Array) -> None:
         )
 
 
-def _plainest_layout(agreements: dict[float, Array]) -> _Layout:
+def _by_direction(tables: Array, mouths: Array) -> list[tuple[Array, Array]]:
+    """Return the summed table and the mean mouth of each direction."""
+    cells = np.unique(np.rint(unit(mouths) / SAME_DIRECTION), axis=0, return_inverse=True)[1].ravel()
+    return [(tables[cells == cell].sum(axis=0), mouths[cells == cell].mean(axis=0)) for cell in np.unique(cells)]
+
+
+def _plainest_layout(array: MicrophoneArray, sounds: list[tuple[Array, Array]]) -> _Trial:
     """Prefer the channels as named, then mirrored, then in any order, each at its best rotation."""
-    named = np.arange(len(next(iter(agreements.values()))))
-    kinds = [
-        [_Layout(_total(table, named), angle, named) for angle, table in agreements.items()],
-        [_Layout(_total(table, named[::-1]), angle, named[::-1]) for angle, table in agreements.items()],
-        [_reordered(table, angle) for angle, table in agreements.items()],
-    ]
-    layouts = [max(kind, key=lambda layout: layout.coherence) for kind in kinds]
-    best = max(layout.coherence for layout in layouts)
-    return next(layout for layout in layouts if layout.coherence >= NEARLY_AS_GOOD * best)
+
+    def best_of(orders: list[Order]) -> _Trial:
+        layouts = Layouts(array, orders, np.arange(-180, 180, COARSE_STEP))
+        coherence = np.sum([layouts.coherence(table, mouth) for table, mouth in sounds], axis=0)
+        row, column = divmod(int(coherence.argmax()), coherence.shape[1])
+        return _Trial(float(coherence.max()), orders[row], float(layouts.turns[column]))
+
+    best = best_of(usual_orders(array))
+    while (swapped := best_of(swaps(best.order))).coherence > best.coherence:
+        best = swapped
+    plain = [best_of([array.channels]), best_of([array.channels[::-1]])]
+    return next((trial for trial in plain if trial.coherence >= NEARLY_AS_GOOD * best.coherence), best)
 
 
-def _total(agreements: Array, places: Array) -> float:
-    channels = np.arange(len(places))
-    return float(agreements[channels[:, None], channels, places[:, None], places].sum())
-
-
-def _reordered(agreements: Array, angle: float) -> _Layout:
-    """Return the order that swapping pairs of channels leads to."""
-    named = np.arange(len(agreements))
-    best = _Layout(_total(agreements, named), angle, named)
-    while True:
-        start = best
-        for first, second in combinations(named, 2):
-            swapped = best.places.copy()
-            swapped[[first, second]] = swapped[[second, first]]
-            if (total := _total(agreements, swapped)) > best.coherence:
-                best = _Layout(total, angle, swapped)
-        if best is start:
-            return best
+def _camera_offset(history: History, delay: float) -> float:
+    check = TimingCheck()
+    for start in np.arange(history.camera.times[0], history.camera.newest):
+        check.take_images(history, start, start + 1)
+    better = check.verdict(delay, None).better
+    return better.camera if better else 0.0

@@ -11,19 +11,23 @@ from pathlib import Path
 import numpy as np
 
 from mpt_ros.attention.network import load_network
-from mpt_ros.cues import BLOCK_TIME, SECOND, Picture, Sound, Stamped
+from mpt_ros.calibration.reports import differences, suspicions
+from mpt_ros.cues import BLOCK_TIME, SECOND, Correction, Doubt, Picture, Sensed, Sound
 from mpt_ros.errors import InputError
 from mpt_ros.identity.store import Store
 from mpt_ros.io.bags import open_bag
 from mpt_ros.io.recording import open_sensors
-from mpt_ros.io.topics import find_roles
+from mpt_ros.io.topics import find_roles, read_entries
 from mpt_ros.models import catalogue, runtime
 from mpt_ros.models.absence import absences, is_optional
+from mpt_ros.pipeline.graph import Graph
+from mpt_ros.pipeline.stages import select
 from mpt_ros.settings import Settings
 
 SLOW_CAMERA = 4.5  # Hz
 LOST_AUDIO = 0.1  # share
-LATE = 0.4  # s from a stamp to its arrival
+LATE = 0.3  # s from a stamp to its arrival
+CONFIRMED = 0.01  # the doubt of the array's layout
 PERSISTENT = 0.3  # the share of the time for which a problem must last
 
 
@@ -39,20 +43,26 @@ class Examination:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._stamps: dict[type, list[int]] = defaultdict(list)
-        self._delays: dict[type, list[int]] = defaultdict(list)
-        self._latest: dict[type, Stamped] = {}
+        self._delays: dict[type, list[float]] = defaultdict(list)
+        self._latest: dict[type, Sensed] = {}
         self._problems: dict[str, list[str]] = defaultdict(list)
         self._checks = 0
+        self._missing = list(self._missing_files())
+        self._graph = Graph(settings, [] if self._missing else select("stgcf", "visual", "calibration"))
+        self._calibration: Correction | Doubt | None = None  # a correction, or else the latest doubt
 
-    def note(self, value: Stamped, arrival: int) -> None:
+    def note(self, value: Sensed) -> None:
         stamps = self._stamps[type(value)]
         if not stamps:  # whatever it waited for has come
             self._problems.pop("audio" if isinstance(value, Sound) else "camera", None)
         if stamps and value.stamp < stamps[-1]:  # as when a bag is looped
             stamps.clear()
         stamps.append(value.stamp)
-        self._delays[type(value)].append(arrival - value.stamp)
+        self._delays[type(value)].append(value.delay)
         self._latest[type(value)] = value
+        for made in self._graph.push(value):
+            if isinstance(made, Correction | Doubt) and not isinstance(self._calibration, Correction):
+                self._calibration = made
 
     def check(self, problems: dict[str, str]) -> None:
         self._checks += 1
@@ -60,7 +70,8 @@ class Examination:
             self._problems[subject].append(text)
 
     def findings(self) -> Iterator[Finding]:
-        yield from (Finding(True, text) for text in self._missing_files())
+        yield from (Finding(True, text) for text in self._missing)
+        yield from self._geometry()
         yield from (Finding(True, t[-1]) for t in self._problems.values() if len(t) > PERSISTENT * self._checks)
         if not self._latest and not self._problems:
             yield Finding(
@@ -71,16 +82,14 @@ class Examination:
         if isinstance(picture := self._latest.get(Picture), Picture):
             yield from self._camera(picture)
         for kind, name in ((Sound, "audio"), (Picture, "camera")):
-            if self._delays[kind] and not -0.05 < (delay := np.median(self._delays[kind]) / SECOND) < LATE:
+            if self._delays[kind] and not -0.05 < (delay := np.median(self._delays[kind])) < LATE:
                 yield Finding(
                     True,
                     f"The {name}'s stamps are {abs(delay):.2f} s {'behind' if delay > 0 else 'ahead of'} its arrival. "
-                    "Synchronise the computers' clocks, set use_sim_time for a bag, or send shorter chunks.",
+                    "Synchronise the computers' clocks, set use_sim_time for a bag, or calibrate their offset.",
                 )
-        for frame in {value.frame for value in self._latest.values()}:
-            floor = (
-                "z = 0 is the floor" if self._settings.room.has_floor(frame) else "the floor is unknown (room.floor)"
-            )
+        for frame, has_floor in {value.frame: value.has_floor for value in self._latest.values()}.items():
+            floor = "z = 0 is the floor" if has_floor else "the floor is unknown (room.floor)"
             yield Finding(False, f"The fixed frame is {frame}, and {floor}.")
         yield from (Finding(False, notice) for notice in absences())
 
@@ -95,6 +104,18 @@ class Examination:
                 yield str(error)
         if self._settings.voices.folder:
             yield from Store(Path(self._settings.voices.folder)).load()[1]
+
+    def _geometry(self) -> Iterator[Finding]:
+        found = self._calibration
+        sound = self._latest.get(Sound)
+        if isinstance(found, Correction):
+            changes = differences(found, self._settings)
+            yield Finding(True, f"Against the faces, {changes}. Run `mpt calibrate`, or let the nodes correct it.")
+        elif found and (texts := suspicions(found)):
+            yield from (Finding(True, text) for text in texts.values())
+        elif found and isinstance(sound, Sound) and sound.array.is_directional:
+            unchecked = "The array's layout is unchecked. For that, someone in view must talk, with --seconds 30."
+            yield Finding(False, "The voices come from the faces." if found.layout < CONFIRMED else unchecked)
 
     def _audio(self, sound: Sound) -> Iterator[Finding]:
         stamps, array = self._stamps[Sound], sound.array
@@ -132,9 +153,9 @@ def examine_bag(path: Path, settings: Settings, seconds: float) -> list[Finding]
     with open_bag(path) as bag:
         roles = find_roles(bag, settings)
         sensors = open_sensors(bag, roles, settings)
-        for topic, arrival, message in bag.messages(roles, until=bag.start + round(seconds * SECOND)):
-            for value in sensors.receive(roles[topic], message, arrival):
-                examination.note(value, arrival)
+        for role, arrival, message in read_entries(bag, roles, until=bag.start + round(seconds * SECOND)):
+            for value in sensors.receive(role, message, arrival):
+                examination.note(value)
             examination.check(sensors.problems)
     wanted = {"audio": settings.audio.topic, "image": settings.camera.topic}
     absent = [role for role, topic in wanted.items() if topic != "none" and role not in roles.values()]

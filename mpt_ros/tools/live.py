@@ -13,10 +13,11 @@ from mpt_ros.drawing.window import Window
 from mpt_ros.errors import InputError
 from mpt_ros.io.devices import Devices
 from mpt_ros.io.media import ASSUMED_VIEW
-from mpt_ros.io.recording import deliver
+from mpt_ros.io.recording import Feed
 from mpt_ros.io.sensors import Sensors
 from mpt_ros.pipeline.graph import Graph
 from mpt_ros.settings import Settings
+from mpt_ros.tools.corrections import Corrections
 
 log = logging.getLogger(__name__)
 TITLE = "mpt live: press Q to stop"
@@ -39,7 +40,8 @@ def show_live(settings: Settings) -> Iterator[People]:
             raise InputError(" ".join(faults))
         if settings.camera.topic != "none" and not settings.camera.field_of_view:
             log.warning("%s", ASSUMED_VIEW)
-        for value in graph.run(deliver(Sensors(settings), devices.entries(), time.monotonic_ns())):
+        feed = Feed(Sensors(settings), devices.entries(), time.monotonic_ns())
+        for value in Corrections(settings).watching(feed.obeying(graph.run(feed))):
             image = overlay.take(value)
             if isinstance(value, People):
                 yield value

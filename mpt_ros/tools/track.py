@@ -11,7 +11,7 @@ from mpt_ros.cues import SECOND, FirstBox, People, Picture, Sound, Stamped, Utte
 from mpt_ros.drawing.overlay import SIZE, Overlay
 from mpt_ros.errors import InputError
 from mpt_ros.files import staged
-from mpt_ros.io.recording import read_file
+from mpt_ros.io.recording import open_file
 from mpt_ros.io.rttm import open_rttm
 from mpt_ros.io.speech_files import open_speech
 from mpt_ros.io.tracks_csv import TracksWriter
@@ -24,9 +24,9 @@ KEPT_SIGHTS = 16  # as images may be ahead of the steps
 
 def run_bag(path: Path, settings: Settings, first_box: FirstBox | None = None, speech: bool = False) -> Iterator[Value]:
     """Yield every value of the graph as it is made: Sound, Picture, the cues, People and, if asked, Utterances."""
-    inputs = read_file(path, settings)
     graph = Graph(settings, is_wanted=lambda port: speech and port is Utterance)
-    yield from graph.run(_with_box(inputs, first_box) if first_box else inputs)
+    with open_file(path, settings) as feed:
+        yield from feed.obeying(graph.run(_with_box(feed, first_box) if first_box else feed))
 
 
 def track(path: Path, settings: Settings | None = None) -> Iterator[People]:

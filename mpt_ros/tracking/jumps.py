@@ -18,6 +18,7 @@ class JumpDetector:
 
     def __init__(self) -> None:
         self._last: tuple[int, Pose] | None = None
+        self.turn_rate = 0.0  # rad/s, lately
 
     def has_jumped(self, stamp: int, pose: Pose) -> bool:
         then, before = self._last or (stamp, pose)
@@ -25,4 +26,5 @@ class JumpDetector:
         seconds = abs(stamp - then) / SECOND
         distance = math.dist(pose.position, before.position)
         angle = pose.turn_from(before)
+        self.turn_rate = min(angle / seconds, FASTEST_TURN) if seconds else 0.0
         return distance > POSITION_JITTER + FASTEST_DRIVE * seconds or angle > ANGLE_JITTER + FASTEST_TURN * seconds

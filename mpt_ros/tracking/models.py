@@ -9,6 +9,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
+from mpt_ros.cues import FACE_HEIGHT
+
 
 def fitted(value: float, low: float, high: float) -> Any:
     """Declare a constant that `mpt fit` may move between those limits."""
@@ -36,7 +38,7 @@ class MotionModel:
 class BodyModel:
     """How large faces are, and where mouths are."""
 
-    face_height: float = 0.17  # m, of the detector's box around a face that looks at the camera
+    face_height: float = FACE_HEIGHT  # m, of the detector's box around a face that looks at the camera
     face_spread: float = 0.13  # log, between people and poses of the head
     face_time: float = 3.5  # s, the correlation time of one person's
     face_learning: float = 0.02  # the share of a person's own size that each face at a measured range renews

@@ -23,14 +23,14 @@ SURE = 0.99  # a probability that is taken for 1, which saves working out the ot
 
 
 class Population:
-    def __init__(self, settings: Settings, models: Models, ids: Ids, frame: str, now: int) -> None:
+    def __init__(self, settings: Settings, models: Models, ids: Ids, has_floor: bool, now: int) -> None:
         self.tracks: list[Track] = []
-        self._settings = settings
+        self.settings = settings
         self._models = models
         self._ids = ids
         self._now = now
         self._listened_at: int | None = None
-        self._prior = PlacePrior(settings.room, frame, models.body)
+        self._prior = PlacePrior(settings.room, has_floor, models.body)
         self._rng = np.random.default_rng(settings.seed)
 
     @property
@@ -40,7 +40,7 @@ class Population:
     def predict(self, now: int, is_muted: bool = False) -> None:
         """While the robot mutes its hearing, that someone isn't heard is no sign that they have gone."""
         self._now = now
-        departure_rate = self._models.existence.departure / self._settings.tracker.memory
+        departure_rate = self._models.existence.departure / self.settings.tracker.memory
         deaf_after = self._models.activity.deaf_after * SECOND
         is_listening = self._listened_at is not None and now - self._listened_at < deaf_after
         silences = silence_of_others([track.talking for track in self.tracks])
@@ -92,7 +92,7 @@ class Population:
             existence = SURE
         if existence < model.started_above or not self._make_room(existence):
             return
-        positions, log_weights = measurement.sample(self._settings.tracker.particles, self._rng)
+        positions, log_weights = measurement.sample(self.settings.tracker.particles, self._rng)
         is_heard = scan.sense is Sense.HEARING
         walking = self._models.motion.walking_when_heard if is_heard else self._models.motion.walking_when_seen
         position = PositionFilter(positions, walking, measurement.origin, self._prior, self._models, self._rng)
@@ -104,7 +104,7 @@ class Population:
 
     def _make_room(self, existence: float) -> bool:
         """Return whether a new track may start, if need be in the place of a less likely one that isn't confirmed."""
-        if len(self.tracks) < self._settings.max_people + self._models.existence.spare_tracks:
+        if len(self.tracks) < self.settings.max_people + self._models.existence.spare_tracks:
             return True
         weakest = min((track for track in self.tracks if not track.id), key=lambda track: track.existence)
         if weakest.existence >= existence:
@@ -117,7 +117,7 @@ class Population:
             contact = track.contact(sense)
             if contact and track.is_likely_voice and track.existence > self._models.existence.confirmed_above:
                 self._end_forebear(track, contact.measurement, sense)
-                if len(self.confirmed) < self._settings.max_people:
+                if len(self.confirmed) < self.settings.max_people:
                     track.confirm(self._ids.issue("track"))
 
     def _end_forebear(self, track: Track, measurement: Measurement, sense: Sense) -> None:
@@ -154,7 +154,7 @@ class Population:
         if track.wears_other_clothes or (track.glimpse and track.glimpse.is_picture):
             return False
         if track.id or track.is_noise:
-            return track.existence > model.ended_below and track.overdue < self._settings.tracker.memory
+            return track.existence > model.ended_below and track.overdue < self.settings.tracker.memory
         return track.existence > model.started_above / 2 and track.unsensed < model.trial
 
 

@@ -14,13 +14,13 @@ HEIGHTS = np.arange(0, HIGHEST_USUAL_LIMIT, 0.025)  # m, at which the density is
 
 
 class PlacePrior:
-    def __init__(self, room: RoomSettings, frame: str, body: BodyModel) -> None:
+    def __init__(self, room: RoomSettings, has_floor: bool, body: BodyModel) -> None:
         self._room = room
-        self._frame = frame
+        self._has_floor = has_floor
         # Limits that the user has moved say that mouths aren't at the usual heights: on a stage, or upstairs.
         lowest, highest = room.heights
         self._log_heights = np.zeros_like(HEIGHTS)
-        if room.has_floor(frame) and lowest < body.mouth_height and highest < HIGHEST_USUAL_LIMIT:
+        if has_floor and lowest < body.mouth_height and highest < HIGHEST_USUAL_LIMIT:
             unusual = np.minimum(np.abs(HEIGHTS - body.mouth_height) / body.mouth_spread, 3)
             too_tall = np.clip((HEIGHTS - body.tall) / body.tall_spread, 0, 4)
             self._log_heights = -(unusual**2 + too_tall**2) / 2
@@ -28,4 +28,4 @@ class PlacePrior:
     def log(self, points: Array) -> Array:
         """Return the log density at each point, which is 0 at its greatest. It levels off far from the usual."""
         log_prior = np.interp(points[..., 2], HEIGHTS, self._log_heights)
-        return np.where(self._room.admits(points, self._frame), log_prior, log_prior + OUTSIDE)
+        return np.where(self._room.admits(points, self._has_floor), log_prior, log_prior + OUTSIDE)

@@ -5,12 +5,13 @@ from __future__ import annotations
 import logging
 from collections.abc import Iterator
 
-from mpt_ros.cues import SECOND, AcousticCues, People, Person, Step, Value, VoiceScores
+from mpt_ros.cues import SECOND, AcousticCues, Doubt, People, Person, Sensed, Step, Value, VoiceScores
 from mpt_ros.errors import InputError
 from mpt_ros.geometry.pose import angle_between
 from mpt_ros.settings import Settings
 from mpt_ros.stage import Ids
 from mpt_ros.tracking.attribution import Attribution
+from mpt_ros.tracking.doubt import covariance_of_doubt
 from mpt_ros.tracking.floor import Floor
 from mpt_ros.tracking.ignored import IgnoredSources
 from mpt_ros.tracking.jumps import JumpDetector
@@ -39,9 +40,15 @@ class Tracker:
         self._floor = Floor(self._models.turns)
         self._population: Population | None = None  # made at the first step, which tells the fixed frame
         self._ignored = IgnoredSources(self._models.existence)
+        self._doubt = Doubt(layout=0.0, timing=0.0)
         self._stamp = 0
         self._muted_until = 0
         self._hearing_until = 0
+
+    def retune(self, settings: Settings) -> None:
+        self._settings = settings
+        if self._population is not None:
+            self._population.settings = settings
 
     def ignore(self, track_id: int) -> None:
         """Disregard the source on a track, until it is released."""
@@ -70,10 +77,15 @@ class Tracker:
             yield self._step(value)
         elif isinstance(value, VoiceScores):
             self._weigh_voice(value)
+        elif isinstance(value, Doubt):
+            self._doubt = value
 
     def _step(self, step: Step) -> People:
         if self._population is None:
-            self._population = Population(self._settings, self._models, self._ids, step.frame, step.stamp)
+            sensed = step.newest(Sensed)
+            if sensed is None:
+                return People(step.stamp, step.frame, (), is_hearing=False, remembers_since=step.stamp)
+            self._population = Population(self._settings, self._models, self._ids, sensed.has_floor, step.stamp)
             self._stamp = step.stamp
             self._persons.forget_until(step.stamp)
         population = self._population
@@ -138,13 +150,14 @@ class Tracker:
         heard = track.contact(Sense.HEARING)
         glimpse = track.glimpse
         still_lips = self._attribution.has_still_lips(track)
+        turn_rate = max(jumps.turn_rate for _, jumps in self._sensors)
         return Person(
             id=track.id,
             person_id=identity.id,
             name=identity.name,
             position=track.position,
             velocity=track.velocity,
-            covariance=track.covariance(),
+            covariance=track.covariance() + covariance_of_doubt(track, self._doubt, turn_rate),
             speaking=self._speaking(track, self._stamp),
             has_floor=track.id == self._floor.holder,
             seen=track.is_seen,

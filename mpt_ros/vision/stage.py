@@ -43,6 +43,9 @@ class Visual:
         self._last_view: View | None = None
         self._search_due = 0
 
+    def retune(self, settings: Settings) -> None:
+        self._settings = settings
+
     def process(self, value: Value) -> Iterator[VisualCues]:
         if isinstance(value, FirstBox):
             self._boxes = [*self._boxes, value][-self._settings.max_people :]
@@ -67,7 +70,10 @@ class Visual:
             self._start(body, picture).anchor_on_body(body, picture)
         self._heads = self._within_limits(_distinct(self._heads, picture.view))
         self._watch(picture)
-        return VisualCues(picture.stamp, picture.frame, picture.view, picture.source_size, self._tracklets(picture))
+        tracklets = self._tracklets(picture)
+        return VisualCues(
+            picture.stamp, picture.frame, picture.view, picture.source_size, tracklets, **picture.provenance
+        )
 
     def _find_faces(self, picture: Picture) -> list[Face]:
         """Search around each head, and now and then everywhere. The closer look wins where both find a face.

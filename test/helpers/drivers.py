@@ -66,6 +66,23 @@ def with_audio(recording, change=None, rate=16000, sample_format="S16LE", chunk=
     return replace(recording, entries=sorted(entries + kept, key=lambda entry: entry.arrival))
 
 
+def as_mono_topics(recording):
+    """As respeaker_ros has them: no stamps and no audio_info, with the first channel also on `/audio`."""
+    channels = next(entry.message.channels for entry in recording.entries if entry.topic == INFO)
+
+    def split(entry):
+        if entry.topic != AUDIO:
+            return None
+        frames = entry.message.audio.data.view("<i2").reshape(-1, channels)
+        topics = {"/audio": 0} | {f"/audio/channel{k}": k for k in range(channels)}
+        return [
+            Entry(topic, entry.arrival, message("audio_common_msgs/AudioData", frames[:, k].copy().view(np.uint8)))
+            for topic, k in topics.items()
+        ]
+
+    return recording.edited(split).without(INFO)
+
+
 def picture_of(entry):
     return cv2.imdecode(entry.message.data, cv2.IMREAD_COLOR)
 

@@ -21,6 +21,12 @@ PACKAGES = {
         ),
         "msg/LiveSpeech.msg": "std_msgs/Header header; string incremental; string final; float64 confidence",
     },
+    "bond": {
+        "msg/Status.msg": (
+            "std_msgs/Header header; string id; string instance_id; bool active; float32 heartbeat_timeout; "
+            "float32 heartbeat_period"
+        )
+    },
     "nav2_msgs": {"action/NavigateToPose.action": "geometry_msgs/PoseStamped pose; string behavior_tree; ---; ---"},
 }
 CMAKE = """cmake_minimum_required(VERSION 3.16)

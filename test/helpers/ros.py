@@ -38,8 +38,8 @@ class Probe:
         self.node.create_subscription(codec.kind, codec.topic, lambda message: steps.append(codec.decode(message)), 200)
         return steps
 
-    def feeder(self, recording, listeners=2, lead=0.06):
-        return Feeder(self, recording, listeners, lead)
+    def feeder(self, recording, listeners=2, lead=0.06, start=0.0):
+        return Feeder(self, recording, listeners, lead, start)
 
     def until(self, condition, limit=PATIENCE, step=0.02):
         deadline = time.monotonic() + limit
@@ -76,15 +76,15 @@ class Feeder:
     """Publishes a recording, with /clock, no faster than the tracker answers. So no load can lose or shorten it.
 
     `listeners` is how many subscriptions the audio and the images have in all. `lead` is how many seconds the data may
-    be ahead of the newest step.
+    be ahead of the newest step, from `start` seconds on.
     """
 
-    def __init__(self, probe, recording, listeners, lead):
+    def __init__(self, probe, recording, listeners, lead, start):
         self.steps = probe.collect_people()
         self._probe = probe
         self._lead = round(lead * SECOND)
         self._entries = deque(entry for entry in recording.entries if entry.topic != "/joint_states")
-        self._start = recording.entries[0].arrival
+        self._start = recording.entries[0].arrival + round(start * SECOND)
         node = probe.node
         kinds = {entry.topic: message_class(entry.message.__msgtype__) for entry in self._entries}
         self._outlets = {

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from mpt_ros.errors import InputError
 from mpt_ros.io.frames import preset_of
-from mpt_ros.io.names import ROBOT_SPEAKING, depth_beside, namespace
-from mpt_ros.pipeline.stages import STAGES
+from mpt_ros.pipeline.stages import COMPOSED, NODES, STAGES
 from mpt_ros.settings import Settings
 from mpt_ros.settings.loading import from_values
 from mpt_ros.settings.schema import setting, walk
-from mpt_ros.settings.yaml_file import read_values
+from mpt_ros.settings.sections import absolute, read_values
 
 
 @dataclass(frozen=True)
@@ -24,13 +23,19 @@ class Options:
 
     composed: bool = setting(False, "Host every stage in one node.")
     namespace: str = setting("", "The nodes' namespace.")
+    namespaced_tf: bool = setting(False, "Take `tf` and `tf_static` in that namespace, as Nav2's bring-up does.")
     params_file: str = setting("", "YAML files of settings, separated by commas. Later ones win.")
     calibration: str = setting("", "A file that `mpt calibrate` wrote.")
     use_sim_time: bool = setting(False, "Follow /clock, as when a bag is replayed.")
     nodes: str = setting(
-        "", "Start only these nodes here, separated by commas. `speaker_id` brings `speech`. Empty starts all."
+        "",
+        "Start only these nodes here, separated by commas. `speaker_id` brings `speech`, and `tracker` "
+        "brings `calibration`. Empty starts all.",
     )
 
+
+BRINGS = {"speaker_id": "speech", "tracker": "calibration"}
+PUSHED_NAMESPACE = "ros_namespace"  # the launch configuration in which PushRosNamespace keeps it
 
 # Short names for the settings that most robots need.
 ALIASES = {
@@ -44,6 +49,7 @@ ALIASES = {
     "camera": "camera.device",
     "gaze": "gaze.enabled",
     "voices": "voices.folder",
+    "autostart": "autostart",
     "fixed_frame": "fixed_frame",
     "frame_prefix": "frame_prefix",
 }
@@ -52,7 +58,7 @@ ALIASES = {
 @dataclass(frozen=True)
 class NodePlan:
     name: str
-    namespace: str
+    namespace: str  # absolute, or empty for the root
     arguments: list[str]  # of `mpt`
     ros_arguments: list[str]
 
@@ -68,64 +74,61 @@ def tracker_arguments(configurations: Mapping[str, str]) -> dict[str, str]:
     """The launch configurations that are ours. Those of a launch file that includes ours are visible too."""
     names = [name for name, _, _ in walk(Settings())]
     sections = tuple(f"{name.partition('.')[0]}." for name in names if "." in name)
-    ours = {*names, *launch_arguments()}
+    ours = {PUSHED_NAMESPACE, *names, *launch_arguments()}
     return {name: value for name, value in configurations.items() if name in ours or name.startswith(sections)}
 
 
-def resolve(arguments: Mapping[str, str]) -> tuple[Options, Settings]:
-    """Check the arguments, of which an empty one counts as not given."""
+def resolve(arguments: Mapping[str, str], names: Collection[str] = NODES) -> tuple[Options, Settings]:
+    """Return the settings of a node that answers to those names. An empty argument counts as not given."""
     given = {name: value for name, value in arguments.items() if value != ""}
+    outer = given.pop(PUSHED_NAMESPACE, "/")
     options = Options(**{n: d.accept(n, given.pop(n)) for n, d, _ in walk(Options()) if n in given})
     if not re.fullmatch(r"(/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*)?/?", options.namespace, re.ASCII):
         raise InputError(f"namespace is {options.namespace!r}. Use letters, digits, _ and /, starting with a letter.")
+    namespace = absolute("" if options.namespace.startswith("/") else outer, options.namespace)
+    nodes = [absolute(namespace, name) for name in names]
     values: dict[str, object] = {}
     for path in _listed(options.params_file):
-        values |= read_values(Path(path).expanduser())
+        values |= read_values(Path(path).expanduser(), nodes)
     for path in _listed(options.calibration):
-        if not (calibration := read_values(Path(path).expanduser())):
+        if not (calibration := read_values(Path(path).expanduser(), nodes)):
             raise InputError(f"The calibration {path} is empty. Run `mpt calibrate` again.")
         values |= calibration
     values |= {ALIASES.get(name, name): value for name, value in given.items()}
     settings = from_values(values, also_known=launch_arguments())
     preset_of(settings)
     in_file = str(values.get("use_sim_time")).lower() == "true"
-    return replace(options, use_sim_time=options.use_sim_time or in_file), settings
+    return replace(options, namespace=namespace, use_sim_time=options.use_sim_time or in_file), settings
 
 
 def plan(arguments: Mapping[str, str]) -> list[NodePlan]:
     options, settings = resolve(arguments)
-    changed = {name: value for name, declaration, value in walk(settings) if value != declaration.default}
-    changed["use_sim_time"] = options.use_sim_time
-    parameters = [word for name, value in changed.items() for word in ("-p", f"{name}:={_as_yaml(value)}")]
     devices = {"microphone": settings.audio.device, "camera": settings.camera.device}
-    known = [*STAGES, *(driver for driver, device in devices.items() if device)]
+    known = [*STAGES, *(driver for driver, device in devices.items() if device not in ("", "none"))]
     names = _listed(options.nodes) or known
     if unknown := set(names) - set(known):
         raise InputError(f"There is no node {', '.join(sorted(unknown))}. Choose from {', '.join(known)}.")
-    if "speaker_id" in names:
-        names = [*names, "speech"]
+    names = [*names, *(BRINGS[name] for name in names if name in BRINGS)]
     stages = [name for name in STAGES if name in names]
-    commands = {"mpt": ["node", *stages]} if options.composed and stages else {name: ["node", name] for name in stages}
+    commands = {name: ["node", name] for name in stages}
+    if options.composed and stages:
+        commands = {COMPOSED: ["node", *stages]}
     commands |= {name: [name] for name in names if name in devices}
-    return [NodePlan(name, options.namespace.rstrip("/"), command, parameters) for name, command in commands.items()]
+    return [
+        NodePlan(name, options.namespace, command, _ros_arguments(*resolve(arguments, [name, *command[1:]])))
+        for name, command in commands.items()
+    ]
 
 
-def recorded_topics(arguments: Mapping[str, str]) -> list[str]:
-    """What `mpt track`, `train`, `calibrate` and `doctor` read."""
-    options, settings = resolve(arguments)
+def tf_remappings(options: Options) -> list[tuple[str, str]]:
+    return [("/tf", "tf"), ("/tf_static", "tf_static")] if options.namespaced_tf else []
 
-    def absolute(topic: str) -> str:
-        return str(PurePosixPath("/", options.namespace, topic))
 
-    topics = ["/tf", "/tf_static", absolute(ROBOT_SPEAKING)]
-    for topic, info in ((settings.audio.topic, "audio_info"), (settings.camera.topic, "camera_info")):
-        if topic != "none":
-            topics += [absolute(topic), f"{namespace(absolute(topic))}/{info}"]
-    if "none" not in (settings.camera.topic, depth := settings.camera.depth_topic):
-        topics.append(absolute(depth) if depth else depth_beside(absolute(settings.camera.topic)))
-    if settings.camera.detections_topic not in ("", "none"):
-        topics.append(absolute(settings.camera.detections_topic))
-    return topics
+def _ros_arguments(options: Options, settings: Settings) -> list[str]:
+    changed = {name: value for name, declaration, value in walk(settings) if value != declaration.default}
+    changed["use_sim_time"] = options.use_sim_time
+    words = [word for name, value in changed.items() for word in ("-p", f"{name}:={_as_yaml(value)}")]
+    return words + [word for old, new in tf_remappings(options) for word in ("-r", f"{old}:={new}")]
 
 
 def _listed(text: str) -> list[str]:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from contextlib import ExitStack, closing
 from threading import Event, Thread
 
 import cv2
-from rclpy.clock import Clock, ClockType
-from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from mpt_ros.errors import InputError
@@ -15,49 +15,52 @@ from mpt_ros.io import messages
 from mpt_ros.io.media import ASSUMED_VIEW, assumed_camera
 from mpt_ros.io.names import namespace
 from mpt_ros.io.webcam import DEFAULT, capture, find_webcam
-from mpt_ros.nodes.hosting.diagnostics import Diagnostics
-from mpt_ros.nodes.hosting.parameters import declare_settings
+from mpt_ros.nodes.hosting.managed import ManagedNode
+from mpt_ros.nodes.hosting.part import Entities
 from mpt_ros.nodes.transport import qos
 
-RETRY = 1.0  # s between attempts to open it, and between reports
+RETRY = 1.0  # s between attempts to open it
 
 
-class Webcam(Node):
+class Webcam(ManagedNode):
     """It sends JPEG if `camera.topic` ends in `/compressed`."""
 
     def __init__(self) -> None:
-        super().__init__("camera", automatically_declare_parameters_from_overrides=True)
-        settings = declare_settings(self)
-        topic = self.resolve_topic_name(settings.camera.topic)
-        self._settings = settings.camera
-        self._frame = settings.camera.frame or settings.array.parent
-        self._is_compressed = topic.endswith("/compressed")
-        self._images = self.create_publisher(CompressedImage if self._is_compressed else Image, topic, qos.IMAGES)
-        self._infos = self.create_publisher(CameraInfo, f"{namespace(topic)}/camera_info", qos.IMAGES)
-        self._diagnostics = Diagnostics(self)
+        super().__init__("camera")
+        self._topic = self.resolve_topic_name(self.settings.camera.topic)
+        self._frame = self.settings.camera.frame or self.settings.array.parent
+        self._is_compressed = self._topic.endswith("/compressed")
         self._problems: dict[str, str] = {}
-        if not settings.camera.field_of_view:
-            self.get_logger().warning(ASSUMED_VIEW)
-        self._stop = Event()
-        self._thread = Thread(target=self._keep_capturing, daemon=True)
-        self._thread.start()
-        wall = Clock(clock_type=ClockType.STEADY_TIME)
-        self.create_timer(RETRY, lambda: self._diagnostics.report(self._problems), clock=wall)
 
-    def _keep_capturing(self) -> None:
-        while not self._stop.is_set():
+    def activate(self, undo: ExitStack) -> None:
+        entities = undo.enter_context(closing(Entities(self)))
+        self._images = entities.publisher(CompressedImage if self._is_compressed else Image, self._topic, qos.IMAGES)
+        self._infos = entities.publisher(CameraInfo, f"{namespace(self._topic)}/camera_info", qos.IMAGES)
+        if not self.settings.camera.field_of_view:
+            self.get_logger().warning(ASSUMED_VIEW)
+        stop = Event()
+        thread = Thread(target=self._keep_capturing, args=[stop], daemon=True)
+        thread.start()
+        undo.callback(thread.join, RETRY)
+        undo.callback(stop.set)
+
+    def problems(self) -> Mapping[str, str]:
+        return self._problems
+
+    def _keep_capturing(self, stop: Event) -> None:
+        while not stop.is_set():
             try:
-                for image, age in capture(find_webcam(self._settings.device or DEFAULT)):
-                    if self._stop.is_set():
+                for image, age in capture(find_webcam(self.settings.camera.device or DEFAULT)):
+                    if stop.is_set():
                         return
                     self._problems = {}
                     self._publish(self.get_clock().now().nanoseconds - age, image)
             except InputError as error:
                 self._problems = {"device": str(error)}
-            self._stop.wait(RETRY)
+            stop.wait(RETRY)
 
     def _publish(self, stamp: int, image: Array) -> None:
-        camera = assumed_camera(image.shape[1], image.shape[0], self._settings)
+        camera = assumed_camera(image.shape[1], image.shape[0], self.settings.camera)
         if self._is_compressed:
             jpeg = cv2.imencode(".jpg", image)[1].ravel()
             content = messages.message("sensor_msgs/CompressedImage", messages.header(stamp, self._frame), "jpeg", jpeg)
@@ -65,9 +68,4 @@ class Webcam(Node):
             content = messages.raw_image(stamp, self._frame, image)
         self._infos.publish(messages.to_cdr(messages.camera_info(stamp, self._frame, camera)))
         self._images.publish(messages.to_cdr(content))
-        self._diagnostics.note_output(stamp)
-
-    def destroy_node(self) -> None:
-        self._stop.set()
-        self._thread.join(RETRY)
-        super().destroy_node()
+        self.diagnostics.note_output(stamp)

@@ -5,15 +5,14 @@ from __future__ import annotations
 import array
 import time
 from collections import deque
-
-from rclpy.clock import Clock, ClockType
-from rclpy.node import Node
+from collections.abc import Mapping
+from contextlib import ExitStack, closing
 
 from mpt_ros.errors import InputError
 from mpt_ros.io.names import namespace
 from mpt_ros.io.sound_card import SoundCard
-from mpt_ros.nodes.hosting.diagnostics import Diagnostics
-from mpt_ros.nodes.hosting.parameters import declare_settings
+from mpt_ros.nodes.hosting.managed import ManagedNode
+from mpt_ros.nodes.hosting.part import Entities
 from mpt_ros.nodes.transport import qos
 from mpt_ros.nodes.transport.fields import time_message
 from mpt_ros.nodes.transport.subscriptions import message_class
@@ -21,31 +20,40 @@ from mpt_ros.nodes.transport.subscriptions import message_class
 STALLED = 1.0  # s without audio, after which the device is opened again
 
 
-class Microphone(Node):
+class Microphone(ManagedNode):
     def __init__(self) -> None:
-        super().__init__("microphone", automatically_declare_parameters_from_overrides=True)
-        settings = declare_settings(self)
-        topic = self.resolve_topic_name(settings.audio.topic)
-        self._card = SoundCard(settings, self._capture)
-        self._data = message_class("audio_common_msgs/msg/AudioDataStamped")
-        self._info = message_class("audio_common_msgs/msg/AudioInfo")
-        self._chunks = self.create_publisher(self._data, topic, qos.AUDIO)
-        self._infos = self.create_publisher(self._info, f"{namespace(topic)}/audio_info", qos.LATCHED)
+        super().__init__("microphone")
         self._captured: deque[tuple[int, bytes]] = deque(maxlen=qos.AUDIO.depth)
         self._ready = self.create_guard_condition(self._publish)
-        self._diagnostics = Diagnostics(self)
+        self._problems: dict[str, str] = {}
         self._heard_at = 0.0
-        self.create_timer(STALLED, self._tend, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    def configure(self) -> None:
+        self._card = SoundCard(self.settings, self._capture)
+        self._data = message_class("audio_common_msgs/msg/AudioDataStamped")
+        self._info = message_class("audio_common_msgs/msg/AudioInfo")
+
+    def activate(self, undo: ExitStack) -> None:
+        topic = self.resolve_topic_name(self.settings.audio.topic)
+        entities = undo.enter_context(closing(Entities(self)))
+        self._chunks = entities.publisher(self._data, topic, qos.AUDIO)
+        self._infos = entities.publisher(self._info, f"{namespace(topic)}/audio_info", qos.LATCHED)
+        undo.callback(self._captured.clear)
+        undo.callback(self._card.close)
+        undo.callback(self.destroy_timer, self.create_timer(STALLED, self._tend, clock=self.wall_clock))
         self._tend()
 
+    def problems(self) -> Mapping[str, str]:
+        return self._problems
+
     def _tend(self) -> None:
-        problems = {}
+        self._problems = {}
         try:
             if self._card.format is None or time.monotonic() - self._heard_at > STALLED:
                 self._card.open()
                 self._heard_at = time.monotonic()
         except InputError as error:
-            problems["device"] = str(error)
+            self._problems["device"] = str(error)
         if stated := self._card.format:
             info = self._info(
                 channels=stated.channels,
@@ -54,7 +62,6 @@ class Microphone(Node):
                 coding_format=stated.coding,
             )
             self._infos.publish(info)
-        self._diagnostics.report(problems)
 
     def _capture(self, data: bytes, age: int) -> None:
         """On PortAudio's thread. The stamp is the first sample's."""
@@ -69,8 +76,4 @@ class Microphone(Node):
             message.header.stamp = time_message(stamp)
             message.audio.data = array.array("B", data)
             self._chunks.publish(message)
-            self._diagnostics.note_output(stamp)
-
-    def destroy_node(self) -> None:
-        self._card.close()
-        super().destroy_node()
+            self.diagnostics.note_output(stamp)

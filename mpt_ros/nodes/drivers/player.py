@@ -78,8 +78,11 @@ class Player(Node):
         return due
 
     def _publish(self, topic: str, message: Any) -> None:
-        if self._roles[topic] == "tf":
-            message.transforms[:] = [link for link in message.transforms if not is_own_frame(link.child_frame_id)]
+        if self._roles[topic] in ("tf", "tf_static"):
+            static = self._roles[topic] == "tf_static"
+            message.transforms[:] = [
+                link for link in message.transforms if not is_own_frame(link.child_frame_id, static)
+            ]
             if not message.transforms:
                 return
         self._outlets[topic].publish(self._bag.to_cdr(topic, message))

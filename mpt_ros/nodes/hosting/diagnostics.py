@@ -30,7 +30,7 @@ class Diagnostics:
         self._outputs += 1
         self._worst_latency = max(self._worst_latency, latency)
 
-    def report(self, problems: Mapping[str, str]) -> None:
+    def report(self, problems: Mapping[str, str], notes: Mapping[str, str], otherwise: str = "OK") -> None:
         """Publish the figures since the last report, and log each problem when it begins."""
         problems = dict(problems)
         if self._worst_latency > SLOW:
@@ -49,9 +49,9 @@ class Diagnostics:
         status = DiagnosticStatus(
             level=DiagnosticStatus.WARN if problems else DiagnosticStatus.OK,
             name=f"mpt_ros: {self._node.get_fully_qualified_name()}",
-            message=" ".join(problems.values()) or "OK",
+            message=" ".join([*problems.values(), *notes.values()]) or otherwise,
             hardware_id="mpt_ros",
-            values=[KeyValue(key=key, value=value) for key, value in (figures | problems).items()],
+            values=[KeyValue(key=key, value=value) for key, value in {**figures, **notes, **problems}.items()],
         )
         message = DiagnosticArray(status=[status])
         message.header.stamp = self._node.get_clock().now().to_msg()

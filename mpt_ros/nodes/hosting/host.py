@@ -2,75 +2,73 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any
-
-from rclpy.clock import Clock, ClockType
-from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
-from rclpy.node import Node
-from rclpy.publisher import Publisher
-from rclpy.subscription import Subscription
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 
 from mpt_ros.cues import SECOND, Stamped, Value
-from mpt_ros.nodes.hosting.diagnostics import Diagnostics
-from mpt_ros.nodes.hosting.parameters import declare_settings
+from mpt_ros.nodes.hosting.managed import ManagedNode
 from mpt_ros.nodes.hosting.part import Context, Part
 from mpt_ros.pipeline.graph import Graph
 from mpt_ros.pipeline.stages import StageSpec
+from mpt_ros.settings import Settings
 
-REPORT_PERIOD = 1.0  # s
 REFRESH_PERIOD = 0.5  # s
 EARLY_REFRESH_PERIOD = 0.05  # s, so that a restarted node soon finds its topics
 EARLY_REFRESHES = 30
 
 
-class Host(Node):
+class Host(ManagedNode):
     def __init__(self, name: str, specs: Sequence[StageSpec], parts: Sequence[type[Part]]) -> None:
-        super().__init__(name, automatically_declare_parameters_from_overrides=True)
-        settings = declare_settings(self)
-        self._graph = Graph(settings, specs, self._is_wanted)
-        self._diagnostics = Diagnostics(self)
-        context = Context(self, settings, self._graph, self._push)
-        self._parts = [kind(context) for kind in parts]
-        self.set_up()
-        self.get_logger().info(f"Running {', '.join(spec.name for spec in specs)}.")
+        super().__init__(name, [spec.name for spec in specs])
+        self._specs = specs
+        self._kinds = parts
+        self._graph: Graph | None = None
+        self._parts: list[Part] = []  # while it is active
 
-    def set_up(self) -> None:
-        for part in self._parts:
+    @property
+    def graph(self) -> Graph:
+        """It lasts as long as the node does, so that no id is used twice."""
+        if self._graph is None:
+            self._graph = Graph(self.settings, self._specs, self._is_wanted)
+        return self._graph
+
+    def configure(self) -> None:
+        self.graph.clear()
+
+    def activate(self, undo: ExitStack) -> None:
+        undo.callback(self.graph.clear)
+        undo.callback(self._parts.clear)
+        context = Context(self, self.graph, self._push)
+        for part in [kind(context) for kind in self._kinds]:
+            undo.callback(part.entities.close)
             part.set_up()
-        wall = Clock(clock_type=ClockType.STEADY_TIME)  # a paused bag must not stop discovery or diagnostics
+            self._parts.append(part)
         self._refreshes = 0
-        self._refresher = self.create_timer(EARLY_REFRESH_PERIOD, self._refresh, clock=wall)
-        self._reporter = self.create_timer(REPORT_PERIOD, self._report, clock=wall)
+        self._refresher = self.create_timer(EARLY_REFRESH_PERIOD, self._refresh, clock=self.wall_clock)
+        undo.callback(self.destroy_timer, self._refresher)
+        self.get_logger().info(f"Running {', '.join(spec.name for spec in self._specs)}.")
 
-    def tear_down(self) -> None:
-        self.destroy_timer(self._reporter)
-        self.destroy_timer(self._refresher)
-        for part in reversed(self._parts):
-            part.tear_down()
+    def retune(self, settings: Settings) -> None:
+        if self._graph is not None:
+            self._graph.retune(settings)
+        for part in self._parts:
+            part.retune()
 
-    def destroy_node(self) -> None:
-        self.tear_down()
-        super().destroy_node()
+    def problems(self) -> Mapping[str, str]:
+        return {subject: text for part in self._parts for subject, text in part.problems().items()}
 
-    # rclpy would give each publisher and subscription two handlers of QoS events, and wait on them all in each round.
-    def create_publisher(self, *arguments: Any, **options: Any) -> Publisher:
-        callbacks = PublisherEventCallbacks(use_default_callbacks=False)
-        return super().create_publisher(*arguments, event_callbacks=callbacks, **options)
-
-    def create_subscription(self, *arguments: Any, **options: Any) -> Subscription:
-        callbacks = SubscriptionEventCallbacks(use_default_callbacks=False)
-        return super().create_subscription(*arguments, event_callbacks=callbacks, **options)
+    def notes(self) -> Mapping[str, str]:
+        return {subject: text for part in self._parts for subject, text in part.notes().items()}
 
     def _is_wanted(self, port: type[Value]) -> bool:
         return any(part.needs(port) for part in self._parts)
 
     def _push(self, value: Value) -> None:
         self._show(value)
-        for made in self._graph.push(value):
+        for made in self.graph.push(value):
             self._show(made)
             if isinstance(made, Stamped):
-                self._diagnostics.note_output(made.stamp)
+                self.diagnostics.note_output(made.stamp)
 
     def _show(self, value: Value) -> None:
         for part in self._parts:
@@ -82,9 +80,3 @@ class Host(Node):
             self._refresher.timer_period_ns = round(REFRESH_PERIOD * SECOND)
         for part in self._parts:
             part.refresh()
-
-    def _report(self) -> None:
-        problems: dict[str, str] = {}
-        for part in self._parts:
-            problems.update(part.problems())
-        self._diagnostics.report(problems)

@@ -13,6 +13,8 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
+from mpt_ros.nodes.hosting.managed import ManagedNode
+
 
 class _RosLog(logging.Handler):
     """The stages' log, on /rosout."""
@@ -50,11 +52,12 @@ def executor_of(*nodes: Node) -> SingleThreadedExecutor:
     return executor
 
 
-def run(make: Callable[[], Node], arguments: Sequence[str]) -> None:
+def run(make: Callable[[], ManagedNode], arguments: Sequence[str]) -> None:
     with ros(arguments) as stop:
         node = make()
         log = logging.getLogger("mpt_ros")
         log.handlers = [_RosLog(node)]
+        node.start()
         executor = executor_of(node)
         while not stop.is_set():
             executor.spin_once(timeout_sec=0.25)

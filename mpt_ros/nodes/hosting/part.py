@@ -13,6 +13,7 @@ from rclpy.qos import QoSProfile
 
 from mpt_ros.cues import Value
 from mpt_ros.errors import InputError
+from mpt_ros.nodes.hosting.managed import ManagedNode
 from mpt_ros.nodes.transport.subscriptions import Subscription
 from mpt_ros.pipeline.graph import Graph
 from mpt_ros.settings import Settings
@@ -22,10 +23,14 @@ from mpt_ros.settings import Settings
 class Context:
     """What a host shares with its parts."""
 
-    node: Node
-    settings: Settings
+    node: ManagedNode
     graph: Graph
     push: Callable[[Value], None]  # gives a value to the graph, and shows the parts it and all that is made of it
+
+    @property
+    def settings(self) -> Settings:
+        """As they are now."""
+        return self.node.settings
 
     def now(self) -> int:
         """Return the node's time, which stands still while a replayed bag is paused."""
@@ -77,7 +82,7 @@ class Entities:
 
 
 class Part:
-    """A subclass makes all its state in `set_up`, through `entities`, so it can be set up again after `tear_down`."""
+    """It is made and set up when its node is activated, and its `entities` are closed when that is deactivated."""
 
     def __init__(self, context: Context) -> None:
         self.context = context
@@ -86,8 +91,8 @@ class Part:
     def set_up(self) -> None:
         raise NotImplementedError
 
-    def tear_down(self) -> None:
-        self.entities.close()
+    def retune(self) -> None:
+        """Follow the context's settings, of which some have changed."""
 
     def take(self, value: Value) -> None:
         """See a value that has entered the node's graph, or that the graph has made."""
@@ -101,4 +106,8 @@ class Part:
 
     def problems(self) -> Mapping[str, str]:
         """Return what is wrong now, by subject, for /diagnostics."""
+        return {}
+
+    def notes(self) -> Mapping[str, str]:
+        """Return what else /diagnostics should show."""
         return {}

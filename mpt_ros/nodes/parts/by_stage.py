@@ -35,14 +35,21 @@ def _tracker() -> Parts:
     from mpt_ros.nodes.parts.ignore import IgnoreService
     from mpt_ros.nodes.parts.markers import Markers
     from mpt_ros.nodes.parts.memory import MemoryService
+    from mpt_ros.nodes.parts.origin import OriginFrame
     from mpt_ros.nodes.parts.speaker import SpeakerOutput
 
-    parts: Parts = [SpeakerOutput, EventOutput, IgnoreService, MemoryService, Markers]
+    parts: Parts = [SpeakerOutput, EventOutput, IgnoreService, MemoryService, Markers, OriginFrame]
     if find_spec("hri_msgs"):
         from mpt_ros.nodes.parts.hri import HriOutput
 
         parts.append(HriOutput)
     return parts
+
+
+def _calibration() -> Parts:
+    from mpt_ros.nodes.parts.calibration import CalibrationReport
+
+    return [CalibrationReport]
 
 
 def _speech() -> Parts:
@@ -80,6 +87,7 @@ PARTS: dict[str, Callable[[], Parts]] = {
     "visual": _visual,
     "attention": _attention,
     "tracker": _tracker,
+    "calibration": _calibration,
     "speech": _speech,
     "speaker_id": _speaker_id,
     "gaze": _gaze,

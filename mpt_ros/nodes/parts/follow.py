@@ -11,7 +11,7 @@ from mpt_ros.cues import SECOND, People, Person, Value
 from mpt_ros.errors import InputError
 from mpt_ros.gaze.follower import Follower
 from mpt_ros.identity.voiceprint import clean_name
-from mpt_ros.nodes.hosting.part import Part
+from mpt_ros.nodes.hosting.part import Entities, Part
 from mpt_ros.nodes.transport import qos
 from mpt_ros.nodes.transport.fields import header, pose_message
 
@@ -24,11 +24,24 @@ class FollowOutput(Part):
         self._heard_at = 0
         self._follower: Follower | None = None
         self._state = ""
-        self._poses = self.entities.publisher(PoseStamped, self.context.settings.follow.topic, qos.CUES)
+        self._topic = ""
+        self._outlet = Entities(self.context.node)
+        self.entities.on_close(self._outlet.close)
+        self.retune()
         self._states = self.entities.publisher(String, "mpt/follow/state", qos.LATCHED)
         self.entities.command(srv.Follow, "mpt/follow", self._follow)
         self.entities.command(Trigger, "mpt/release", self._release)
+        self.entities.on_close(lambda: self._release(Trigger.Request()))
         self._publish_state()
+
+    def retune(self) -> None:
+        follow = self.context.settings.follow
+        if follow.topic != self._topic:
+            self._topic = follow.topic
+            self._outlet.close()
+            self._poses = self._outlet.publisher(PoseStamped, follow.topic, qos.CUES)
+        if self._follower is not None:
+            self._follower.max_error = follow.max_error
 
     def _follow(self, request: srv.Follow.Request) -> str:
         if self._people is None:

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
+import numpy as np
 from rclpy.duration import Duration
+from rclpy.parameter import Parameter
 from rclpy.publisher import Publisher
-from sensor_msgs.msg import JointState
+from sensor_msgs.msg import CameraInfo, JointState
 from std_msgs.msg import Float64MultiArray, String
 from std_srvs.srv import SetBool
 from tf2_msgs.msg import TFMessage
@@ -17,11 +20,16 @@ from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 from mpt_ros.cues import SECOND, Look, Value
 from mpt_ros.errors import InputError
 from mpt_ros.gaze.neck import Neck
-from mpt_ros.gaze.steering import Move, Steering
+from mpt_ros.gaze.steering import SHORTEST_MOVE, Move, Steering
 from mpt_ros.geometry.pose import Pose
 from mpt_ros.io.frames import Frames, Mount
+from mpt_ros.io.image_messages import CAMERA_INFO_TYPE
+from mpt_ros.io.names import namespace
+from mpt_ros.io.stamps import frame_of
 from mpt_ros.nodes.hosting.part import Context, Entities, Part
 from mpt_ros.nodes.transport import qos
+from mpt_ros.nodes.transport.subscriptions import DriverTopic
+from mpt_ros.settings import GazeSettings
 
 STALE = SECOND // 2  # a target or a joint state that is older moves nothing
 CONTROLLERS = {"trajectory": (JointTrajectory, "joint_trajectory"), "position": (Float64MultiArray, "commands")}
@@ -33,22 +41,35 @@ class HeadOutput(Part):
     def set_up(self) -> None:
         self._head: _Head | None = None
         self._problem = ""
-        self.entities.command(SetBool, "mpt/enable_gaze", lambda request: self._switch(request.data))
-        self.entities.on_close(lambda: self._switch(False))
-        self._switch(self.context.settings.gaze.enabled)
+        self.entities.command(SetBool, "mpt/enable_gaze", self._switch)
+        self.entities.on_close(self._halt)
+        self.retune()
 
-    def _switch(self, on: bool) -> str:
-        if on:
-            self._head = self._head or _Head(self.context)
-            return "The head follows the talker."
+    def _switch(self, request: SetBool.Request) -> str:
+        self.context.node.set_parameters([Parameter("gaze.enabled", value=request.data)])
+        return "The head follows the talker." if request.data else "The head is left alone."
+
+    def retune(self) -> None:
+        gaze = self.context.settings.gaze
+        if self._head is not None and not (gaze.enabled and self._head.retune(gaze)):
+            self._let_go()
+        if gaze.enabled and self._head is None:
+            self._head = _Head(self.context)
+
+    def _halt(self) -> None:
+        if self._head is not None:
+            self._head.halt()
+        self._let_go()
+
+    def _let_go(self) -> None:
         if self._head is not None:
             self._head.entities.close()
         self._head = None
         self._problem = ""
-        return "The head is left alone."
 
     def refresh(self) -> None:
         if self._head is not None:
+            self._head.find_camera()
             self._head.listen()
 
     def take(self, value: Value) -> None:
@@ -75,13 +96,15 @@ class _Head:
     def __init__(self, context: Context) -> None:
         self.entities = entities = Entities(context.node)
         self._now = context.now
-        self._settings = context.settings
+        self._prefix = context.settings.frame_prefix
+        self._gaze = gaze = context.settings.gaze
+        self._camera_frame = context.settings.camera.frame
+        self._moving_until = 0
         self._frames = Frames(context.settings)
         self._description = ""
         self._readings: dict[str, _Reading] = {}
         self._steering: Steering | None = None
 
-        gaze = context.settings.gaze
         kind, name = CONTROLLERS[gaze.controller]
         self._commands: Publisher = entities.publisher(kind, gaze.topic or f"head_controller/{name}", 1)
         self._subscriptions = [
@@ -90,6 +113,42 @@ class _Head:
             entities.subscription(TFMessage, "/tf", self._note_tf, qos.TF, wakes=False),
             entities.subscription(TFMessage, "/tf_static", self._note_static_tf, qos.TF_STATIC),
         ]
+        self._camera_info: DriverTopic | None = None  # until it has named the camera's frame
+        if not self._camera_frame and context.settings.camera.topic != "none":
+            topic = f"{namespace(context.node.resolve_topic_name(context.settings.camera.topic))}/camera_info"
+            self._camera_info = DriverTopic(context.node, [topic], [CAMERA_INFO_TYPE], 1, self._note_camera, False)
+            entities.on_close(self._camera_info.destroy)
+
+    def retune(self, gaze: GazeSettings) -> bool:
+        """Return whether it can go on with those settings, which it can't with another controller."""
+        if (gaze.controller, gaze.topic) != (self._gaze.controller, self._gaze.topic):
+            return False
+        if gaze != self._gaze:
+            self._gaze = gaze
+            self._steering = None
+        return True
+
+    def halt(self) -> None:
+        """Replace a trajectory that is under way by one that stays where the head is."""
+        self.listen()
+        if self._steering is not None and self._now() < self._moving_until:
+            neck = self._steering.neck
+            angles = np.array([self._readings[name].position for name in neck.names])
+            self._commands.publish(_trajectory(neck, Move(angles, SHORTEST_MOVE)))
+
+    def find_camera(self) -> None:
+        if self._camera_info is None:
+            return
+        with suppress(InputError):  # the nodes that read the camera report that
+            self._camera_info.refresh()
+        self._camera_info.drain()
+        if self._camera_frame:
+            self._camera_info.destroy()
+            self._camera_info = None
+
+    def _note_camera(self, message: CameraInfo) -> None:
+        self._camera_frame = frame_of(message)
+        self._steering = None
 
     def _describe(self, message: String) -> None:
         self._description = message.data
@@ -122,17 +181,18 @@ class _Head:
         joints = self._joints(steering.neck, now)
         target = self._base(steering.neck, look).to_child(look.point)
         move = steering.toward(target, joints, now / SECOND)
-        if self._settings.gaze.controller == "position":
+        if self._gaze.controller == "position":
             if (setpoint := steering.setpoint(joints, now / SECOND)) is not None:
                 self._commands.publish(Float64MultiArray(data=setpoint.tolist()))
         elif move is not None:
+            self._moving_until = now + round(move.seconds * SECOND)
             self._commands.publish(_trajectory(steering.neck, move))
 
     def _new_steering(self) -> Steering:
         if not self._description:
             raise InputError("No robot_description has come. Start robot_state_publisher.")
-        gaze = self._settings.gaze
-        return Steering(Neck(self._description, gaze), math.radians(gaze.dead_band))
+        neck = Neck(self._description, self._gaze, self._camera_frame.removeprefix(self._prefix))
+        return Steering(neck, math.radians(self._gaze.dead_band))
 
     def _joints(self, neck: Neck, now: int) -> dict[str, float]:
         fresh = {name for name, reading in self._readings.items() if abs(now - reading.arrival) <= STALE}
@@ -143,7 +203,7 @@ class _Head:
     def _base(self, neck: Neck, look: Look) -> Pose:
         """Return the pose of the neck's base in the fixed frame."""
         buffer = self._frames.buffer
-        prefix = self._settings.frame_prefix
+        prefix = self._prefix
         for frame in buffer.ancestry(look.frame):
             if frame in neck.moved_links or frame.removeprefix(prefix) in neck.moved_links:
                 raise InputError(

@@ -8,6 +8,7 @@ from typing import Any
 
 from mpt_ros.cues import Value
 from mpt_ros.nodes.hosting.part import Part
+from mpt_ros.nodes.transport import qos
 from mpt_ros.nodes.transport.codecs import CODECS
 from mpt_ros.nodes.transport.subscriptions import Subscription
 
@@ -45,5 +46,6 @@ class PortTopics(Part):
         self.context.push(decode(message))
 
     def take(self, value: Value) -> None:
-        if self.needs(type(value)):
-            self._outlets[type(value)].publish(CODECS[type(value)].encode(value))
+        port = type(value)
+        if port in self._outlets and (CODECS[port].profile is qos.LATCHED or self.needs(port)):
+            self._outlets[port].publish(CODECS[port].encode(value))

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from mpt_ros.cues import AcousticCues, Picture, Sound
+from mpt_ros.cues import AcousticCues, Correction, Picture, Sound, Value
 from mpt_ros.nodes.hosting.part import Part
+from mpt_ros.nodes.transport.codecs import CODECS
 from mpt_ros.nodes.transport.inputs import Inputs
 
 
@@ -21,6 +22,15 @@ class SensorTopics(Part):
             deliver=self.context.push,
         )
         self.entities.on_close(self._inputs.destroy)
+        if Correction not in graph.outputs:
+            codec = CODECS[Correction]
+            self.entities.subscription(
+                codec.kind, codec.topic, lambda sent: self.take(codec.decode(sent)), codec.profile
+            )
+
+    def take(self, value: Value) -> None:
+        if isinstance(value, Correction):
+            self._inputs.correct(value)
 
     def refresh(self) -> None:
         self._inputs.refresh()

@@ -24,6 +24,7 @@ class SpeakerOutput(Part):
         self._pulse = Pulse()
         self._name = ""
         self._names.publish(String())
+        self.entities.on_close(lambda: self._publish_name(""))
 
     def take(self, value: Value) -> None:
         if not isinstance(value, People):

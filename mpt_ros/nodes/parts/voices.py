@@ -22,7 +22,7 @@ from mpt_ros.nodes.transport import qos
 
 class VoiceServices(Part):
     def set_up(self) -> None:
-        self._settings = self.context.settings.voices
+        self.retune()
         self._store = Store(Path(self._settings.folder))
         self._store_state = self._store.state() if self._settings.folder else None
         self._worker = ThreadPoolExecutor(1)
@@ -36,13 +36,18 @@ class VoiceServices(Part):
         self.entities.command(srv.RenameVoice, "mpt/rename_voice", self._rename)
         self.entities.command(srv.Voice, "mpt/forget_voice", self._forget)
         self.entities.service(srv.ListVoices, "mpt/list_voices", self._list)
+        self.entities.on_close(self._stop_enrolling)
 
-    def tear_down(self) -> None:
+    def retune(self) -> None:
+        self._settings = self.context.settings.voices
+
+    def _stop_enrolling(self) -> None:
         """A voiceprint that is being saved is finished, and speech that is being collected is dropped."""
         self._worker.shutdown()
         for capture in self._stage().captures:
             self._stage().end(capture)
-        super().tear_down()
+        if self._latched is not None:
+            self._reports.publish(msg.Enrolment(state=msg.Enrolment.CLEARED))
 
     def take(self, value: Value) -> None:
         if isinstance(value, People):

@@ -10,7 +10,6 @@ import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rclpy.node import Node
 
-from mpt_ros.cues import Stamped
 from mpt_ros.io.audio_messages import AUDIO_TYPES
 from mpt_ros.io.image_messages import COMPRESSED_TYPE, RAW_TYPE
 from mpt_ros.io.topics import OWN
@@ -26,13 +25,10 @@ def examine_live(settings: Settings, seconds: float, stop: Event) -> list[Findin
     node, examination = rclpy.create_node("mpt_doctor"), Examination(settings)
     reports: dict[str, DiagnosticStatus] = {}
 
-    def note(value: Stamped) -> None:
-        examination.note(value, node.get_clock().now().nanoseconds)
-
     def hear(array: DiagnosticArray) -> None:
         reports.update({status.name: status for status in array.status if status.hardware_id == "mpt_ros"})
 
-    inputs = Inputs(node, settings, hears=True, sees=True, maps=True, deliver=note)
+    inputs = Inputs(node, settings, hears=True, sees=True, maps=True, deliver=examination.note)
     node.create_subscription(DiagnosticArray, "/diagnostics", hear, 20)
     node.create_timer(0.25, inputs.refresh, clock=rclpy.clock.Clock())
     executor, end = executor_of(node), time.monotonic() + seconds

@@ -26,6 +26,7 @@ TOPICS = tuple(Interface(*row) for row in (
      "A person arrived, returned, was named, began or stopped speaking, or was lost."),
     ("mpt/markers", "visualization_msgs/msg/MarkerArray", "tracker", f"People for RViz. {_WATCHED}"),
     ("/tf", "tf2_msgs/msg/TFMessage", "tracker", "The frame `speaker`."),
+    ("/tf_static", "tf2_msgs/msg/TFMessage", "tracker", "The frame `mpt_origin`, at the fixed frame, for RViz."),
     ("mpt/stgcf", "mpt_ros/msg/Stgcf", "stgcf", "The acoustic maps and correlations, every 40 ms."),
     ("mpt/stgcf/image", _IMAGE, "stgcf", _WATCHED),
     ("mpt/visual_response", "mpt_ros/msg/VisualResponse", "visual", "Tracklets with their Siamese maps."),
@@ -33,6 +34,8 @@ TOPICS = tuple(Interface(*row) for row in (
     ("mpt/overlay/image", _IMAGE, "visual", f"Heads, names, maps, weights and a view from above. {_WATCHED}"),
     ("mpt/fusion", "mpt_ros/msg/Fusion", "attention", "The attention weights and the fusion map."),
     ("mpt/fusion/image", _IMAGE, "attention", _WATCHED),
+    ("mpt/calibration/correction", "mpt_ros/msg/Correction", "calibration", "The latest correction. Latched."),
+    ("mpt/calibration/doubt", "mpt_ros/msg/Doubt", "calibration", "How wrong the calibration in use may be."),
     ("mpt/utterances", "mpt_ros/msg/Utterance", "speech", "Each finished stretch of one person's speech."),
     ("mpt/speech", "mpt_ros/msg/Speech", "speech", "Every talker's own audio while they speak, in blocks of 40 ms."),
     ("mpt/speaker/audio", "audio_common_msgs/msg/AudioData", "speech",
@@ -47,6 +50,22 @@ TOPICS = tuple(Interface(*row) for row in (
     ("mpt/follow/pose", "geometry_msgs/msg/PoseStamped", "gaze", "The followed person's place on the floor."),
     ("mpt/follow/state", _STRING, "gaze", "`released`, `following`, `uncertain` or `lost`. Latched."),
     ("/diagnostics", "diagnostic_msgs/msg/DiagnosticArray", "all", "Rate, latency and problems, once a second."),
+))
+_SENSING = "stgcf, visual, speech"
+SUBSCRIPTIONS = tuple(Interface(*row) for row in (
+    ("audio/audio_stamped", "audio_common_msgs/msg/AudioDataStamped", "stgcf, speech",
+     "`audio.topic`, or [another driver's type](robot.md#inputs). By default also `audio_stamped`, `audio/audio` or "
+     "`audio`. Mono topics `channel0`, `channel1` and so on below any of those are joined."),
+    ("audio/audio_info", "audio_common_msgs/msg/AudioInfo", "stgcf, speech", "Beside the audio."),
+    ("mpt/robot_speaking", "std_msgs/msg/Bool", "stgcf, speech", "Mutes the audio, for at most 30 s without a repeat."),
+    ("camera/image_raw", _IMAGE, "visual", "`camera.topic`, or else its `/compressed`."),
+    ("camera/camera_info", "sensor_msgs/msg/CameraInfo", "stgcf, visual, gaze", "Beside the images."),
+    ("aligned_depth_to_color/image_raw", _IMAGE, "visual", "Optional. See `camera.depth_topic`."),
+    ("camera.detections_topic", "vision_msgs/msg/Detection2DArray", "visual", "Optional, on that setting's topic."),
+    ("/tf", "tf2_msgs/msg/TFMessage", f"{_SENSING}, gaze", "See `namespaced_tf`."),
+    ("/tf_static", "tf2_msgs/msg/TFMessage", f"{_SENSING}, gaze", "Likewise."),
+    ("robot_description", _STRING, "gaze", "Only while gaze is enabled."),
+    ("joint_states", "sensor_msgs/msg/JointState", "gaze", "Likewise."),
 ))
 SERVICES = tuple(Interface(*row) for row in (
     ("mpt/start_tracklet", "mpt_ros/srv/StartTracklet", "visual", "Follow the head in a box."),

@@ -15,11 +15,14 @@ from mpt_ros import msg  # type: ignore[attr-defined]
 from mpt_ros.cues import (
     AcousticCues,
     AttentionWeights,
+    Correction,
+    Doubt,
     Fusion,
     Look,
     Peak,
     People,
     Person,
+    Sensed,
     Speech,
     Tracklet,
     Value,
@@ -59,6 +62,14 @@ def _decode_maps(message: msg.Maps) -> Array:
     return np.asarray(message.data).reshape(message.count, message.rows, message.columns) / np.float32(MAP_UNIT)
 
 
+def _encode_provenance(cues: Sensed) -> msg.Provenance:
+    return msg.Provenance(has_floor=cues.has_floor, offset=float(cues.offset), delay=float(cues.delay))
+
+
+def _decode_provenance(message: msg.Provenance) -> dict[str, Any]:
+    return {"has_floor": message.has_floor, "offset": message.offset, "delay": message.delay}
+
+
 def _peak_fields(peak: Peak) -> dict[str, object]:
     """Stgcf has these fields for its first peak, and Peak for each other one."""
     return {
@@ -86,6 +97,8 @@ def _encode_acoustic(cues: AcousticCues) -> msg.Stgcf:
         other_peaks=[msg.Peak(**_peak_fields(peak)) for peak in others],
         muted=cues.is_muted,
         level=cues.level,
+        rotation=float(cues.rotation),
+        provenance=_encode_provenance(cues),
         **_peak_fields(first),
     )
 
@@ -102,6 +115,8 @@ def _decode_acoustic(message: msg.Stgcf) -> AcousticCues:
         maps=_decode_maps(message.maps),
         is_muted=message.muted,
         level=message.level,
+        rotation=message.rotation,
+        **_decode_provenance(message.provenance),
     )
 
 
@@ -169,6 +184,7 @@ def _encode_visual(cues: VisualCues) -> msg.VisualResponse:
         intrinsics=np.array([camera.fx, camera.fy, camera.cx, camera.cy], float),
         distortion=packed("d", camera.distortion),
         fisheye=camera.fisheye,
+        provenance=_encode_provenance(cues),
     )
 
 
@@ -182,6 +198,7 @@ def _decode_visual(message: msg.VisualResponse) -> VisualCues:
         view=View(camera, pose_of(message.camera_pose)),
         source_size=tuple(message.source_size.tolist()),
         tracklets=tuple(map(_decode_tracklet, message.tracklets)),
+        **_decode_provenance(message.provenance),
     )
 
 
@@ -314,6 +331,27 @@ def _decode_scores(message: msg.VoiceScores) -> VoiceScores:
     )
 
 
+def _encode_correction(correction: Correction) -> msg.Correction:
+    return msg.Correction(
+        rotation=float(correction.rotation),
+        order=packed("B", correction.order),
+        audio_offset=float(correction.audio_offset),
+        camera_offset=float(correction.camera_offset),
+    )
+
+
+def _decode_correction(message: msg.Correction) -> Correction:
+    return Correction(message.rotation, tuple(message.order), message.audio_offset, message.camera_offset)
+
+
+def _encode_doubt(doubt: Doubt) -> msg.Doubt:
+    return msg.Doubt(layout=doubt.layout, timing=doubt.timing)
+
+
+def _decode_doubt(message: msg.Doubt) -> Doubt:
+    return Doubt(message.layout, message.timing)
+
+
 def _encode_look(look: Look) -> PointStamped:
     return PointStamped(header=header(look), point=xyz(Point, look.point))
 
@@ -336,6 +374,10 @@ CODECS: dict[type[Value], Codec] = {
     VisualCues: Codec("mpt/visual_response", msg.VisualResponse, _encode_visual, _decode_visual),
     Fusion: Codec("mpt/fusion", msg.Fusion, _encode_fusion, _decode_fusion),
     People: Codec("mpt/people", msg.People, _encode_people, _decode_people),
+    Correction: Codec(
+        "mpt/calibration/correction", msg.Correction, _encode_correction, _decode_correction, qos.LATCHED
+    ),
+    Doubt: Codec("mpt/calibration/doubt", msg.Doubt, _encode_doubt, _decode_doubt),
     Speech: Codec("mpt/speech", msg.Speech, _encode_speech, _decode_speech, qos.SPEECH),
     VoiceScores: Codec("mpt/voice_scores", msg.VoiceScores, _encode_scores, _decode_scores),
     Look: Codec("mpt/look_at", PointStamped, _encode_look, _decode_look),

@@ -10,19 +10,20 @@ from typing import Any
 from rclpy.node import Node
 from tf2_msgs.msg import TFMessage
 
-from mpt_ros.cues import Stamped
-from mpt_ros.errors import InputError
-from mpt_ros.io.audio_messages import AUDIO_TYPES, INFO_TYPE
+from mpt_ros.cues import Correction, Sensed
+from mpt_ros.io.audio_messages import INFO_TYPE
 from mpt_ros.io.detections import DETECTIONS_TYPE
 from mpt_ros.io.image_messages import CAMERA_INFO_TYPE, COMPRESSED_TYPE, RAW_TYPE
 from mpt_ros.io.names import ROBOT_SPEAKING, depth_beside, namespace
+from mpt_ros.io.problems import Problems
 from mpt_ros.io.sensors import Sensors
 from mpt_ros.nodes.transport import qos
+from mpt_ros.nodes.transport.audio_topics import AudioTopic
 from mpt_ros.nodes.transport.subscriptions import DriverTopic, Subscription
 from mpt_ros.settings import AudioSettings, CameraSettings, Settings
 
 SILENT_AFTER = 3.5  # s without a message before a topic is reported
-OTHER_AUDIO_TOPICS = ("audio/audio", "audio")  # where drivers without `audio_stamped` publish
+OTHER_AUDIO_TOPICS = ("audio_stamped", "audio/audio", "audio")  # of drivers in no namespace, or with no stamps
 # The settings of the topics that are missed when silent, by their roles.
 TOPIC_SETTINGS = {"audio": "audio.topic", "image": "camera.topic", "detections": "camera.detections_topic"}
 
@@ -38,14 +39,14 @@ class Inputs:
         hears: bool,
         sees: bool,
         maps: bool,
-        deliver: Callable[[Stamped], None],
+        deliver: Callable[[Sensed], None],
     ) -> None:
         self.drivers: dict[str, DriverTopic] = {}
         self._node = node
         self._deliver = deliver
         self._sensors = Sensors(settings, node.resolve_topic_name(settings.camera.topic))
         self._has_camera_info = False
-        self._refusals: dict[str, str] = {}
+        self._refusals = Problems()
 
         if hears and settings.audio.topic != "none":
             self._watch_audio(settings.audio)
@@ -67,9 +68,13 @@ class Inputs:
 
     def _watch_audio(self, audio: AudioSettings) -> None:
         others = OTHER_AUDIO_TOPICS if audio.topic == AudioSettings().topic else ()
-        self._watch("audio", [audio.topic, *others], AUDIO_TYPES, qos.AUDIO.depth)
-        self._watch("audio_info", [self._beside(audio.topic, "audio_info")], [INFO_TYPE], 1)
+        self.drivers["audio"] = AudioTopic(self._node, [audio.topic, *others], partial(self._receive, "audio"))
+        self._watch("audio_info", self._audio_infos(), [INFO_TYPE], 1)
         self._watch("robot_speaking", [ROBOT_SPEAKING], ["std_msgs/msg/Bool"], 5)
+
+    def _audio_infos(self) -> list[str]:
+        audio = self.drivers["audio"]
+        return [self._beside(topic, "audio_info") for topic in ([audio.topic] if audio.topic else audio.candidates)]
 
     def _watch_images(self, camera: CameraSettings) -> None:
         topic = self._node.resolve_topic_name(camera.topic)
@@ -96,15 +101,24 @@ class Inputs:
         for value in self._sensors.receive(role, message, self._node.get_clock().now().nanoseconds):
             self._deliver(value)
 
-    def refresh(self) -> None:
-        self._refusals = {}
-        self._tf.drain()
+    def correct(self, correction: Correction) -> None:
+        self._sensors.correct(correction)
+
+    def discover(self) -> None:
+        self._refusals = Problems()
         for role, driver in self.drivers.items():
-            try:
+            if role == "audio_info":
+                driver.candidates = self._audio_infos()
+            with self._refusals.noting(role):
                 driver.refresh()
-                driver.drain()
-            except InputError as error:
-                self._refusals[role] = str(error)
+
+    def refresh(self) -> None:
+        self.discover()
+        self._tf.drain()
+        for driver in self.drivers.values():
+            driver.drain()
+        if "robot_speaking" in self.drivers and not self.drivers["robot_speaking"].is_published:
+            self._sensors.audio.muting.lapse(self._node.get_clock().now().nanoseconds, "after its publisher had gone")
 
     def problems(self) -> dict[str, str]:
         silent = {}

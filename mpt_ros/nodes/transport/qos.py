@@ -15,8 +15,10 @@ TF = QoSProfile(depth=100)  # as tf2_ros has them
 TF_STATIC = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
-def matching(reliable: bool, depth: int) -> QoSProfile:
+def matching(reliable: bool, depth: int, latched: bool = False) -> QoSProfile:
     """A reliable subscriber hears nothing from a best-effort publisher, and a best-effort one loses big images."""
     return QoSProfile(
-        depth=depth, reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
+        depth=depth,
+        reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
+        durability=DurabilityPolicy.TRANSIENT_LOCAL if latched else DurabilityPolicy.VOLATILE,
     )

@@ -9,7 +9,7 @@ from typing import Any
 
 from rclpy.callback_groups import CallbackGroup
 from rclpy.node import Node
-from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from mpt_ros.errors import InputError
 from mpt_ros.nodes.transport import qos
@@ -47,6 +47,7 @@ class Subscription:
         profile: QoSProfile,
         wakes: bool = True,
     ) -> None:
+        self.sent = 0  # when the publisher sent the message that `drain` has last taken
         self._node = node
         self._kind = kind
         self._callback = callback
@@ -65,6 +66,7 @@ class Subscription:
                 taken = handle.take_message(self._kind, False)
             if taken is None:
                 return
+            self.sent = taken[1]["source_timestamp"]
             self._callback(taken[0])
 
     def destroy(self) -> None:
@@ -83,8 +85,18 @@ class DriverTopic:
     wakes: bool
     topic: str = ""
     is_reliable: bool = True
-    _offer: tuple[str, str, bool] | None = None
+    is_published: bool = False
+    _offer: tuple[str, str, bool, bool] | None = None
     _subscription: Subscription | None = None
+
+    @property
+    def topics(self) -> list[str]:
+        """The one that is followed, or until then all that might be."""
+        return [self.topic] if self.topic else list(self.candidates)
+
+    @property
+    def sent(self) -> int:
+        return self._subscription.sent if self._subscription else 0
 
     def drain(self) -> None:
         if self._subscription is not None:
@@ -99,24 +111,27 @@ class DriverTopic:
     def refresh(self) -> None:
         """Follow the publishers as they come and go."""
         wrong = ""
+        self.is_published = False
         for topic in map(self.node.resolve_topic_name, self.candidates):
             publishers = self.node.get_publishers_info_by_topic(topic)
             if usable := [publisher for publisher in publishers if publisher.topic_type in self.types]:
                 reliable = all(p.qos_profile.reliability == ReliabilityPolicy.RELIABLE for p in usable)
-                self._follow(topic, usable[0].topic_type, reliable)
+                latched = all(p.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL for p in usable)
+                self._follow(topic, usable[0].topic_type, reliable, latched)
+                self.is_published = True
                 return
             if publishers:
                 wrong = f"{topic} is a {publishers[0].topic_type}. Name a topic of {' or '.join(self.types)}."
         if wrong:
             raise InputError(wrong)
 
-    def _follow(self, topic: str, kind: str, reliable: bool) -> None:
-        if self._offer == (topic, kind, reliable):
+    def _follow(self, topic: str, kind: str, reliable: bool, latched: bool) -> None:
+        if self._offer == (topic, kind, reliable, latched):
             return
         message = message_class(kind)
         self.destroy()
-        profile = qos.matching(reliable, self.depth)
+        profile = qos.matching(reliable, self.depth, latched)
         self._subscription = Subscription(self.node, message, topic, self.callback, profile, self.wakes)
-        self._offer = topic, kind, reliable
+        self._offer = topic, kind, reliable, latched
         self.topic = topic
         self.is_reliable = reliable

@@ -31,7 +31,7 @@ class ArraySensor:
                 continue
             stamp = cues.stamp - SOUND_AGE
             age = (step.stamp - stamp) / SECOND
-            prior = self._prior = self._prior or PlacePrior(self._room, cues.frame, self._models.body)
+            prior = self._prior = self._prior or PlacePrior(self._room, cues.has_floor, self._models.body)
             peaks = [PeakMeasurement(cues, peak, age, self._reset_share, prior, self._models) for peak in cues.peaks]
             peaks = [peak for peak in peaks if peak.plausibility > self._models.sound.least_plausibility]
             clarity = min(cues.peaks[0].bins / self._models.noise.clear_bins, 1.0) if cues.peaks else 0.0

@@ -1,0 +1,1 @@
+"""Comparing what the array hears with what the camera sees, to find a wrong layout or wrong stamps."""

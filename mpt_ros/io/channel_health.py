@@ -1,0 +1,97 @@
+"""Microphones that have died, hiss, clip, or only repeat another."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from mpt_ros.cues import BLOCK
+from mpt_ros.geometry.pose import Array
+from mpt_ros.geometry.presets import PRESETS
+
+
+@dataclass(frozen=True)
+class HealthModel:
+    power_gain: float = 0.3  # the share of the smoothed power that each block renews
+    dead_below: float = 1e-3  # of the other channels' smoothed power
+    silent_below: float = 1e-8  # or of their power in this block
+    full_scale: float = 0.97
+    clipping_gain: float = 0.2
+    clipped_above: float = 0.05  # share of samples at full scale
+    floor_blocks: int = 25  # over which a channel's least power is its noise floor
+    hiss_above: float = 30.0  # times the other channels' floor
+    unrelated_below: float = 0.3  # correlation with each of them, which tells a hiss from a higher gain
+    copied_above: float = 1 - 1e-6  # correlation. Real microphones differ by their own noise, at least.
+    copied_blocks: int = 25  # in a row, or all since the start
+    quietest: float = 1e-9  # power, about that of the last of 16 bits
+
+
+HEALTH = HealthModel()
+XVF3800_CHANNELS = tuple(PRESETS["respeaker_xvf3800"].microphones)
+
+
+class ChannelHealth:
+    """Each attribute has a truth for each of `channels`."""
+
+    def __init__(self, channels: tuple[int, ...]) -> None:
+        count = len(channels)
+        self.channels = channels
+        self.dead = np.zeros(count, bool)
+        self.hissing = np.zeros(count, bool)
+        self.clipped = np.zeros(count, bool)
+        self.copied = np.zeros(count, bool)  # it carries the same signal as another
+        self._power = np.zeros(count)
+        self._powers: deque[Array] = deque(maxlen=HEALTH.floor_blocks)
+        self._clipping = np.zeros(count)
+        self._copied_for = np.full(count, HEALTH.copied_blocks - 1)  # blocks
+
+    def update(self, block: Array) -> None:
+        samples = block.astype(float)
+        products = samples @ samples.T / BLOCK
+        power = products.diagonal().copy()
+        correlations = np.abs(products) / np.sqrt(np.outer(power, power) + 1e-40)
+        np.fill_diagonal(correlations, 0)
+        likeness = correlations.max(axis=1)
+
+        self._power += HEALTH.power_gain * (power - self._power)
+        self._clipping += HEALTH.clipping_gain * ((np.abs(block) > HEALTH.full_scale).mean(axis=1) - self._clipping)
+        usual = np.sort(self._power)[len(power) // 2]
+        second_loudest = np.sort(self._power)[-2:][0]
+        self.dead = (self._power <= HEALTH.dead_below * usual) | (power <= HEALTH.silent_below * second_loudest)
+        self.clipped = self._clipping > HEALTH.clipped_above
+        self._find_hiss(power, likeness)
+        self._find_copies(power, likeness)
+
+    def _find_hiss(self, power: Array, likeness: Array) -> None:
+        """It takes two others to show which one is wrong. A hiss lasts for as long as the floor is high."""
+        self._powers.append(power)
+        floors = np.min(self._powers, axis=0)
+        living = np.sort(floors[~self.dead])
+        if len(living) < 3:
+            self.hissing = np.zeros(len(power), bool)
+            return
+        is_noisy = floors > HEALTH.hiss_above * max(living[(len(living) - 1) // 2], HEALTH.quietest)
+        self.hissing = is_noisy & (self.hissing | (likeness < HEALTH.unrelated_below))
+
+    def _find_copies(self, power: Array, likeness: Array) -> None:
+        has_signal = power > HEALTH.quietest
+        longer = np.where(likeness > HEALTH.copied_above, self._copied_for + 1, 0)
+        self._copied_for = np.where(has_signal, longer, self._copied_for)
+        self.copied = self._copied_for >= HEALTH.copied_blocks
+
+    def faults(self) -> Iterator[tuple[str, str]]:
+        """Yield each kind of fault, with a message that is empty while there is none."""
+        dead = "They are left out. Check the firmware, the mixer and the wiring."
+        if self.channels == XVF3800_CHANNELS and self.dead.all():
+            dead = "An XVF3800 sends zeros there with firmware 2.0.8. Install its six-channel firmware 2.1.0 or later."
+        for kind, faulty, remedy in (
+            ("dead", self.dead, dead),
+            ("hissing", self.hissing, "They are left out. Check the wiring, or replace the board."),
+            ("identical", self.copied, "They give no bearing. Capture the raw microphones, not a processed signal."),
+            ("clipped", self.clipped, "Lower the capture gain."),
+        ):
+            names = ", ".join(f"mic_{channel}" for channel, bad in zip(self.channels, faulty, strict=True) if bad)
+            yield kind, f"These channels are {kind}: {names}. {remedy}" if names else ""

@@ -1,0 +1,41 @@
+"""A driver that has one mono topic for each channel, as respeaker_ros has `audio/channel0` and so on."""
+
+from __future__ import annotations
+
+import re
+from collections import deque
+from collections.abc import Iterable
+from typing import Any
+
+from mpt_ros.cues import MILLISECOND
+from mpt_ros.io.audio_messages import MAX_CHANNELS, Joined
+from mpt_ros.io.stamps import stamp_of
+
+CHANNEL_TOPIC = re.compile(r"(?P<parent>.*)/channel_?(?P<channel>\d+)")
+SAME_MOMENT = 20 * MILLISECOND  # within which a driver sends all the channels of one chunk
+MOST_WAITING = 50  # messages of each channel
+
+
+def channels_below(parent: str, topics: Iterable[str]) -> dict[str, int]:
+    """Return each such topic's channel. There are none unless there are several."""
+    matches = [match for match in map(CHANNEL_TOPIC.fullmatch, topics) if match and match["parent"] == parent]
+    channels = {match[0]: int(match["channel"]) for match in matches if int(match["channel"]) < MAX_CHANNELS}
+    return channels if len(channels) > 1 else {}
+
+
+class Joiner:
+    """Channels that are joined a chunk apart give wrong bearings, so a chunk that has lost a channel is dropped."""
+
+    def __init__(self, channels: Iterable[int]) -> None:
+        self._waiting: dict[int, deque[tuple[int, Any]]] = {each: deque(maxlen=MOST_WAITING) for each in channels}
+
+    def take(self, channel: int, message: Any, sent: int) -> Joined | None:
+        """Return the chunk that this message completes."""
+        self._waiting[channel].append((stamp_of(message, sent), message))
+        queues = self._waiting.values()
+        while all(queues):
+            earliest = min(queues, key=lambda queue: queue[0][0])
+            if max(queue[0][0] for queue in queues) - earliest[0][0] <= SAME_MOMENT:
+                return Joined({each: queue.popleft()[1] for each, queue in self._waiting.items()})
+            earliest.popleft()
+        return None

@@ -1,0 +1,26 @@
+"""What is wrong now, which the input layer notes and never raises."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from mpt_ros.errors import InputError
+
+
+class Problems(dict[str, str]):
+    """Each one's message, by its subject, for as long as it lasts."""
+
+    def note(self, subject: str, message: str) -> None:
+        """An empty message says that it is over."""
+        if message:
+            self[subject] = message
+        else:
+            self.pop(subject, None)
+
+    @contextmanager
+    def noting(self, subject: str) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self[subject] = str(error)

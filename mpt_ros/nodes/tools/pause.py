@@ -1,0 +1,63 @@
+"""Deactivating or activating all of one robot's nodes."""
+
+from __future__ import annotations
+
+import time
+from typing import Any
+
+import rclpy
+from lifecycle_msgs.msg import State, Transition
+from lifecycle_msgs.srv import ChangeState, GetState
+from rcl_interfaces.srv import ListParameters
+from rclpy.node import Node
+
+from mpt_ros.errors import InputError
+from mpt_ros.nodes.hosting.lifetime import executor_of
+from mpt_ros.pipeline.stages import NODES
+from mpt_ros.settings.sections import absolute
+
+DISCOVERY = 3.0  # s for which the nodes are looked for
+PATIENCE = 20.0  # s for an answer
+STEPS = {  # by whether it is to be active, and by its state
+    (False, State.PRIMARY_STATE_ACTIVE): [Transition.TRANSITION_DEACTIVATE],
+    (True, State.PRIMARY_STATE_INACTIVE): [Transition.TRANSITION_ACTIVATE],
+    (True, State.PRIMARY_STATE_UNCONFIGURED): [Transition.TRANSITION_CONFIGURE, Transition.TRANSITION_ACTIVATE],
+}
+
+
+def switch_nodes(namespace: str, is_active: bool) -> list[str]:
+    """Return the nodes' names. If one fails, the others are still switched."""
+    node = rclpy.create_node("mpt_pause")
+    names = [absolute(namespace, name) for name in NODES]
+    getters = {name: node.create_client(GetState, f"{name}/get_state") for name in names}
+    changers = {name: node.create_client(ChangeState, f"{name}/change_state") for name in names}
+    listers = {name: node.create_client(ListParameters, f"{name}/list_parameters") for name in names}
+    time.sleep(DISCOVERY)
+    ours = [name for name in names if getters[name].service_is_ready() and _is_ours(node, listers[name])]
+    failed = []
+    for name in ours:
+        answer = _call(node, getters[name], GetState.Request())
+        steps = STEPS.get((is_active, answer.current_state.id), []) if answer else []
+        changes = (_call(node, changers[name], ChangeState.Request(transition=Transition(id=step))) for step in steps)
+        if answer is None or not all(change and change.success for change in changes):
+            failed.append(name)
+    node.destroy_node()
+    if not ours:
+        raise InputError(f"None of our nodes runs in the namespace {namespace}. Check --namespace and ROS_DOMAIN_ID.")
+    if failed:
+        raise InputError(f"{', '.join(failed)} didn't switch. Its log says why.")
+    return ours
+
+
+def _is_ours(node: Node, client: Any) -> bool:
+    """Another package's node may be called `camera` too, but it hasn't our settings."""
+    answer = _call(node, client, ListParameters.Request())
+    return answer is None or "stgcf.depths" in answer.result.names
+
+
+def _call(node: Node, client: Any, request: Any) -> Any:
+    future = client.call_async(request)
+    executor = executor_of(node)
+    executor.spin_until_future_complete(future, PATIENCE)
+    executor.remove_node(node)
+    return future.result()

@@ -1,0 +1,184 @@
+"""The lifecycle, parameters that change, and finding the drivers, over DDS."""
+
+import subprocess
+import sys
+
+import numpy as np
+import psutil
+from audio_common_msgs.msg import AudioData, AudioDataStamped, AudioInfo
+from lifecycle_msgs.msg import State, Transition
+from lifecycle_msgs.srv import ChangeState, GetState
+from rcl_interfaces.srv import GetParameters, SetParameters
+from rclpy.parameter import Parameter
+from sensor_msgs.msg import CompressedImage
+from std_msgs.msg import Bool, String
+from std_srvs.srv import SetBool
+from tf2_msgs.msg import TFMessage
+
+from mpt_ros import msg, srv
+from mpt_ros.io.messages import to_cdr
+from mpt_ros.nodes.transport import qos
+
+from helpers.commands import running, succeeds
+from helpers.drivers import as_mono_topics
+from helpers.interfaces import environment_with
+from helpers.media import write_film
+from helpers.ros import probe
+from helpers.scenes import AUDIO, IMAGE, INFO, ids, seconds
+
+COMPOSED = ("run", "composed:=true", "people.memory:=0")
+COMMANDS = "/head_controller/joint_trajectory"
+
+
+def change(ros, transition, node="/mpt"):
+    return ros.call(ChangeState, f"{node}/change_state", transition=Transition(id=transition)).success
+
+
+def state(ros, node="/mpt"):
+    return ros.call(GetState, f"{node}/get_state").current_state.id
+
+
+def set_parameter(ros, name, value, node="/mpt"):
+    parameters = [Parameter(name, value=value).to_parameter_msg()]
+    return ros.call(SetParameters, f"{node}/set_parameters", parameters=parameters).results[0]
+
+
+def subscribed(ros, node="mpt"):
+    return {name for name, _ in ros.node.get_subscriber_names_and_types_by_node(node, "/")}
+
+
+def test_settings_change_without_losing_tracks_and_deactivating_is_a_pause(dialogue):
+    with running(*COMPOSED, "use_sim_time:=true", "gaze:=true"), probe() as ros:
+        states = ros.collect(String, "/mpt/follow/state", qos.LATCHED)
+        origins = ros.collect(TFMessage, "/tf_static", qos.TF_STATIC)
+        feeder = ros.feeder(dialogue)
+        feeder.feed(end=1.5)
+        assert ros.call(srv.Follow, "/mpt/follow").success
+        assert feeder.feed(until=lambda: states and states[-1].data == "following")
+        assert ("odom", "mpt_origin") in {(t.header.frame_id, t.child_frame_id) for m in origins for t in m.transforms}
+
+        for name, value in {"follow.max_error": 0.05, "tracker.memory": 3, "visual.face_threshold": 0.8}.items():
+            assert set_parameter(ros, name, value).successful
+        assert "from 0.05 to 10 rad/s" in set_parameter(ros, "gaze.speed", 99.0).reason
+        assert "topic's name" in set_parameter(ros, "follow.topic", "no such").reason
+        assert "read-only" in set_parameter(ros, "tracker.particles", 200).reason
+        feeder.feed(end=2.5)
+        assert states[-1].data == "uncertain" and ids(feeder.steps[-1:]) == {1, 2}
+
+        assert not change(ros, Transition.TRANSITION_ACTIVATE) and change(ros, Transition.TRANSITION_DEACTIVATE)
+        ros.until(lambda: subscribed(ros) <= {"/clock"} and not ros.node.count_publishers(COMMANDS))
+        assert states[-1].data == "released"
+
+        assert change(ros, Transition.TRANSITION_ACTIVATE)
+        resumed = ros.feeder(dialogue.without(AUDIO, IMAGE, "/tf", end=4), start=4)
+        resumed.feed(end=5)
+        assert min(ids(resumed.steps)) == 3
+
+
+def test_a_node_that_is_started_again_keeps_still_and_stays_paused(tmp_path):
+    def restart(ros, supervisor):
+        reports = ros.await_nodes("gaze")
+        (node,) = psutil.Process(supervisor.pid).children()
+        node.kill()
+        ros.spin(0.5)
+        reports.clear()
+        ros.until(lambda: reports)
+
+    with running("run", "composed:=false", "nodes:=gaze", "gaze:=true") as supervisor, probe() as ros:
+        ros.until(lambda: ros.node.count_publishers(COMMANDS))
+        assert "only used by the node tracker" in set_parameter(ros, "tracker.memory", 3.0, "/gaze").reason
+        assert ros.call(SetBool, "/mpt/enable_gaze", data=False).success
+        assert "Paused: /gaze" in succeeds("pause").stdout
+        restart(ros, supervisor)
+        with probe() as fresh:
+            assert state(fresh, "/gaze") == State.PRIMARY_STATE_INACTIVE
+            assert change(fresh, Transition.TRANSITION_ACTIVATE, "/gaze")
+            assert not fresh.call(GetParameters, "/gaze/get_parameters", names=["gaze.enabled"]).values[0].bool_value
+            assert not fresh.node.count_publishers(COMMANDS)
+
+
+LISTEN_FOR_A_BOND = """
+import rclpy
+from bond.msg import Status
+rclpy.init()
+node, heard = rclpy.create_node("manager"), []
+node.create_subscription(Status, "bond", heard.append, 10)
+while len(heard) < 3:
+    rclpy.spin_once(node)
+print(heard[-1].id, heard[-1].active, heard[0].instance_id == heard[-1].instance_id)
+"""
+
+
+def test_under_a_manager_it_waits_and_then_keeps_a_bond():
+    environment = environment_with("bond")
+    with running("node", "gaze", "--ros-args", "-p", "autostart:=false", env=environment), probe() as ros:
+        assert state(ros, "/gaze") == State.PRIMARY_STATE_UNCONFIGURED
+        assert change(ros, Transition.TRANSITION_CONFIGURE, "/gaze") and not subscribed(ros, "gaze")
+        assert change(ros, Transition.TRANSITION_ACTIVATE, "/gaze")
+        command = [sys.executable, "-c", LISTEN_FOR_A_BOND]
+        assert subprocess.check_output(command, env=environment, text=True, timeout=60).split() == [
+            "gaze",
+            "True",
+            "True",
+        ]
+        for transition in ("DEACTIVATE", "CLEANUP", "UNCONFIGURED_SHUTDOWN"):
+            assert change(ros, getattr(Transition, f"TRANSITION_{transition}"), "/gaze")
+
+
+def test_a_paused_webcam_is_released(tmp_path):
+    film = write_film(tmp_path / "camera.mp4", [np.zeros((48, 64, 3), np.uint8)] * 500)
+    with running("camera", "--ros-args", "-p", f"camera.device:={film}") as process, probe() as ros:
+
+        def is_open():
+            return str(film) in [file.path for file in psutil.Process(process.pid).open_files()]
+
+        ros.until(is_open)
+        assert change(ros, Transition.TRANSITION_DEACTIVATE, "/camera") and not is_open()
+        assert change(ros, Transition.TRANSITION_ACTIVATE, "/camera")
+        ros.until(is_open)
+
+
+def test_a_bare_audio_capture_node_is_found_recorded_and_not_left_muted(dialogue):
+    """It publishes in no namespace, with an audio_info that is latched long before anyone listens."""
+    info, links = (next(each for each in dialogue.entries if each.topic == topic) for topic in (INFO, "/tf_static"))
+    chunks = (entry.message for entry in dialogue.entries * 20 if entry.topic == AUDIO)
+    with probe() as ros:
+        ros.node.create_publisher(AudioInfo, "/audio_info", qos.LATCHED).publish(to_cdr(info.message))
+        ros.node.create_publisher(TFMessage, "/tf_static", qos.LATCHED).publish(to_cdr(links.message))
+        ros.node.create_publisher(CompressedImage, IMAGE, 2)
+        audio = ros.node.create_publisher(AudioDataStamped, "/audio_stamped", 50)
+        speaking = ros.node.create_publisher(Bool, "/mpt/robot_speaking", qos.LATCHED)
+        speaking.publish(Bool(data=True))
+        cues = ros.collect(msg.Stgcf, "/mpt/stgcf")
+
+        def play_until(condition):
+            while not condition():
+                audio.publish(to_cdr(next(chunks)))
+                ros.spin(0.04)
+
+        with running("node", "stgcf"):
+            reports = ros.await_nodes("stgcf")
+            topics = set(succeeds("record", "--list").stdout.split())
+            play_until(lambda: cues and cues[-1].muted)
+            ros.node.destroy_publisher(speaking)
+            play_until(lambda: not cues[-1].muted and "publisher had gone" in reports[-1].status[0].message)
+    assert {"/audio_stamped", "/audio_info", IMAGE, "/camera/camera_info", "/tf", "/tf_static"} <= topics
+    assert not {AUDIO, "/camera/image_raw"} & topics
+
+
+def test_mono_topics_are_joined_live(dialogue):
+    entries = [entry for entry in as_mono_topics(dialogue).entries if entry.topic.startswith("/audio")]
+    preset = ["-p", "array.preset:=respeaker_usb_v2", "-p", "camera.topic:=none"]
+    with running("node", "stgcf", "--ros-args", *preset), probe() as ros:
+        outlets = {topic: ros.node.create_publisher(AudioData, topic, 50) for topic in {each.topic for each in entries}}
+        cues = ros.collect(msg.Stgcf, "/mpt/stgcf")
+        ros.until(lambda: all(outlets[topic].get_subscription_count() for topic in outlets if topic != "/audio"))
+        for entry in entries:
+            if entry.topic == "/audio":
+                ros.spin(0.038)
+            if seconds(entry.arrival) < 3:
+                outlets[entry.topic].publish(to_cdr(entry.message))
+            else:
+                break
+    bearings = sorted(cue.peak.y / cue.peak.x for cue in cues if cue.peak_coherence > 0.2)
+    assert abs(bearings[len(bearings) // 2] - 0.8 / 2) < 0.15

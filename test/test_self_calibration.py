@@ -1,0 +1,154 @@
+"""A wrong layout or wrong stamps are found against the faces, and a right calibration is left alone."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mpt_ros.calibration.layouts import Layouts, usual_orders
+from mpt_ros.cues import SECOND, Correction, Doubt, People
+from mpt_ros.geometry.microphones import microphone_array
+from mpt_ros.geometry.pose import Pose, lengths
+from mpt_ros.geometry.presets import PRESETS
+from mpt_ros.pipeline.stages import STAGES
+from mpt_ros.settings.loading import load
+from mpt_ros.simulation.scene import Actor, Scene, circle
+
+from helpers.commands import mpt, running, succeeds
+from helpers.drivers import restamped, with_audio
+from helpers.ros import probe
+from helpers.scenes import AUDIO, CAMERA_INFO, IMAGE, between, of_type, record, seconds, talker
+
+CLOSED_LIPS = 1  # a look whose lips are still in silence
+FIRST = talker(1.2, 0.35, 1.35, turns=[(0.2, 2.6), (5.6, 8)], look=CLOSED_LIPS)
+SECOND_TALKER = talker(1.2, -0.35, 1.35, turns=[(2.9, 5.4), (8.2, 10)], voice="john", look=CLOSED_LIPS)
+PACING = Actor([(t, 1.8, 0.8 * np.sin(1.2 * t), 1.4) for t in np.arange(0, 10.1, 0.1)], [(0.2, 10)])
+LIGHT = {"visual.body_rate": 0, "attention.weights": "equal"}
+
+
+def turning(t):
+    """Turns of 20° at 70°/s, with rests of uneven lengths."""
+    return [
+        np.interp(t, [1.4, 1.7, 2.9, 3.2, 5, 5.3, 6.1, 6.4], [0.17, -0.17, -0.17, 0.17, 0.17, -0.17, -0.17, 0.17]),
+        0,
+    ]
+
+
+@pytest.fixture(scope="module")
+def conversation():
+    return record(Scene(10, [FIRST, SECOND_TALKER]), turning)
+
+
+@pytest.fixture(scope="module")
+def rotated(conversation):
+    return with_audio(conversation, lambda samples: samples[:, [0, 2, 3, 4, 1]])
+
+
+def shifted(recording, topics, stamps=0.0, arrivals=0.0):
+    def edit(entry):
+        if entry.topic not in topics:
+            return None
+        return [restamped(entry, round(stamps * SECOND))._replace(arrival=entry.arrival + round(arrivals * SECOND))]
+
+    return recording.edited(edit)
+
+
+def test_rotated_channels_are_doubted_then_corrected(rotated):
+    values = rotated.values(LIGHT)
+    (correction,) = of_type(values, Correction)
+    assert correction == Correction(0.0, (4, 1, 2, 3), 0.0, 0.0)
+    before, after = values[: values.index(correction)], of_type(values[values.index(correction) :], People)
+    assert np.median(rotated.errors(after, start=seconds(after[0].stamp)).bearing) < 3
+
+    doubt = max(of_type(before[:-2], Doubt), key=lambda doubt: doubt.layout)
+    doubted = of_type(before[before.index(doubt) :], People)[0]
+    heard = [person for person in doubted.people if not person.seen]
+    assert doubt.layout > 0.1 and heard
+    for person in heard:
+        assert (
+            np.linalg.eigvalsh(person.covariance[:2, :2]).min() > 0.9 * doubt.layout * lengths(person.position[:2]) ** 2
+        )
+
+
+def test_mpt_track_reports_a_correction_and_offers_it_as_a_file(rotated, tmp_path):
+    bag = rotated.write(tmp_path / "bag")
+    assert "order [4, 1, 2, 3]" in succeeds("track", bag, "--out", tmp_path / "rows.csv").stderr
+    assert load([tmp_path / "rows.calibration.yaml"]).calibration.order == (4, 1, 2, 3)
+    examined = mpt("doctor", bag, "--seconds", 10)
+    assert examined.returncode == 1 and "order [4, 1, 2, 3]" in examined.stdout
+
+
+def test_separate_nodes_are_corrected_while_they_run(rotated):
+    with running("run", "composed:=false", "use_sim_time:=true", "visual.body_rate:=0"), probe() as ros:
+        reports = ros.await_nodes(*STAGES)
+        feeder = ros.feeder(rotated, listeners=3)
+        feeder.feed()
+        said = [each.message for report in reports for each in report.status if each.name.endswith("calibration")][-1]
+    assert "order [4, 1, 2, 3]" in said
+    assert load([Path(said.split("copy ")[1].split()[0])]).calibration.order == (4, 1, 2, 3)
+    assert np.median(rotated.errors(feeder.steps, start=7.5).bearing) < 3
+
+
+def test_early_images_are_restamped(conversation):
+    values = shifted(conversation, (IMAGE, CAMERA_INFO), stamps=-0.6).values(LIGHT)
+    (correction,) = of_type(values, Correction)
+    assert correction.camera_offset == pytest.approx(0.6, abs=0.04) and correction.audio_offset == 0
+    assert max(len(step.people) for step in between(of_type(values, People), 8.5)) == 2
+
+
+def test_late_audio_is_restamped():
+    recording = shifted(record(Scene(10, [PACING]), turning), (AUDIO,), stamps=0.2, arrivals=0.2)
+    (correction,) = of_type(recording.values(LIGHT), Correction)
+    assert correction.audio_offset == pytest.approx(-0.2, abs=0.05) and correction.camera_offset == 0
+
+
+def test_a_head_that_follows_a_walker_smoothly_but_late_is_not_taken_for_an_offset():
+    recording = record(Scene(10, [PACING]), lambda t: (np.arctan2(0.8 * np.sin(1.2 * (t - 0.5)), 1.8), 0))
+    values = recording.values(LIGHT)
+    assert not of_type(values, Correction) and of_type(values, Doubt)[-1].timing < 0.05
+
+
+def test_true_stamps_that_only_arrive_late_are_left_alone(conversation):
+    values = shifted(conversation, (IMAGE, CAMERA_INFO), arrivals=0.6).values(LIGHT)
+    last = of_type(values, Doubt)[-1]
+    assert not of_type(values, Correction) and last.timing < 0.05 and last.layout < 0.01
+
+
+def test_faces_on_a_television_whose_loudspeaker_is_elsewhere_correct_nothing():
+    """The lips keep perfect time with a sound that comes from a right angle away, as a shift of the channels gives."""
+    screen = record(
+        Scene(10, [replace(FIRST, path=[(0, 1.2, 0.13, 1.35)]), replace(SECOND_TALKER, path=[(0, 1.2, -0.13, 1.35)])])
+    )
+    loudspeaker = record(Scene(10, [replace(each, path=[(0, 0, 1.5, 1.35)]) for each in (FIRST, SECOND_TALKER)]))
+    entries = screen.without(AUDIO).entries + [entry for entry in loudspeaker.entries if entry.topic == AUDIO]
+    values = replace(screen, entries=sorted(entries, key=lambda entry: entry.arrival)).values(LIGHT)
+    assert of_type(values, Doubt) and not of_type(values, Correction)
+
+
+def test_talkers_behind_the_robot_opposite_silent_faces_correct_nothing():
+    silent = [replace(each, turns=()) for each in (FIRST, SECOND_TALKER)]
+    behind = [replace(each, path=[(0, -x, -y, z)]) for each in (FIRST, SECOND_TALKER) for _, x, y, z in each.path]
+    values = record(Scene(10, silent + behind)).values(LIGHT)
+    assert max(doubt.layout for doubt in of_type(values, Doubt)) < 0.5 and not of_type(values, Correction)
+
+
+@given(st.sampled_from([*PRESETS, "ring"]), st.integers(0, 99), st.integers(0, 71), st.floats(-np.pi, np.pi))
+def test_the_true_layout_is_fully_coherent(name, which, turn, azimuth):
+    places = PRESETS[name].microphones if name in PRESETS else circle(12, 0.08)
+    array = microphone_array(tuple(places), np.array(list(places.values())))
+    layouts = Layouts(array, usual_orders(array), np.arange(0, 360, 5))
+    row = which % len(layouts.orders)
+    mouth = np.array([2 * np.cos(azimuth), 2 * np.sin(azimuth), 0.3])
+
+    real = Pose.about(np.array([0, 0, 1]), np.radians(5 * turn)).to_parent(array.positions)
+    paths = dict(zip(layouts.orders[row], lengths(real - mouth), strict=True))
+    table = np.zeros(array.table_size)
+    for pair, (first, second) in enumerate(zip(array.first, array.second, strict=True)):
+        lags = np.arange(-array.reach[pair], array.reach[pair] + 1)
+        true_lag = (paths[array.channels[first]] - paths[array.channels[second]]) / array.lag_step
+        table[array.zero_lags[pair] + lags] = np.exp(-(((lags - true_lag) / 4) ** 2))
+    coherence = layouts.coherence(table, mouth)
+    assert coherence[row, turn] > 0.98 and coherence.mean() < 0.5
