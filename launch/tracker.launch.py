@@ -24,6 +24,7 @@ def nodes(context: LaunchContext) -> list[Node]:
             namespace=node.namespace or None,
             arguments=node.arguments,
             ros_arguments=node.ros_arguments,
+            additional_env=node.environment,
             output="screen",
             on_exit=end_if_refused,
             respawn=True,

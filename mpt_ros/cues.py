@@ -81,6 +81,7 @@ class Sound(Sensed):
     echo: Array | None = None  # (BINS,), the power density of what is left of the robot's own voice, while it plays
     is_muted: bool = False  # by `mpt/robot_speaking`, and then no microphone is alive
     rotation: float = 0.0  # degrees by which a calibration has turned the array
+    order: tuple[int, ...] = ()  # the channel in each of its places, with those that `array` leaves out
 
     @property
     def format(self) -> object:
@@ -142,7 +143,8 @@ class AcousticCues(Sensed):
     maps: Array  # (m2, rows, columns) over the image, within 0 to 1; empty with no camera
     is_muted: bool = False  # the robot has said that it speaks, and hears nobody
     level: float = 0.0  # the natural log of the block's RMS
-    rotation: float = 0.0  # degrees by which a calibration has turned the array
+    rotation: float = 0.0  # these two as the Sound has them
+    order: tuple[int, ...] = ()
 
     @property
     def format(self) -> object:

@@ -17,4 +17,5 @@ Peak[] other_peaks               # of those who talk at the same time
 bool muted                       # by mpt/robot_speaking
 float32 level                    # the natural log of one microphone's RMS
 float64 rotation                 # degrees by which a calibration has turned the microphones
+uint8[] order                    # the channel in each place, with any that is left out of `channels`
 Provenance provenance

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pytest
 
-from mpt_ros.cues import MILLISECOND, People, Stamped, Step
+from mpt_ros.cues import MILLISECOND, People, Sensed, Stamped, Step
 from mpt_ros.geometry.pose import Array, Pose
 from mpt_ros.pipeline.graph import Graph
 from mpt_ros.pipeline.stages import STAGES, StageSpec
@@ -17,7 +17,7 @@ from helpers.scenes import of_type
 
 
 @dataclass(frozen=True, eq=False)
-class Badge(Stamped):
+class Badge(Sensed):
     """A radio badge's position."""
 
     position: Array

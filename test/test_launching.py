@@ -74,6 +74,14 @@ def test_a_slip_in_a_shared_file_is_still_refused(text, tmp_path):
         plan({"params_file": str(tmp_path / "shared.yaml")})
 
 
+def test_other_packages_parameters_that_resemble_ours_are_left_to_them(tmp_path):
+    (tmp_path / "shared.yaml").write_text(
+        "/**: {ros__parameters: {speed: 1, camera_frame: a, audio_topic: b, camera.frame_id: c, max_people: 3}}\n"
+        "camera: {ros__parameters: {video_device: /dev/video0}}"
+    )
+    assert parameters({"params_file": str(tmp_path / "shared.yaml")})["/gaze"].keys() == {"max_people", "use_sim_time"}
+
+
 def test_a_command_asks_which_robot_of_a_file_is_meant(fleet):
     parser = argparse.ArgumentParser()
     add_settings(parser)

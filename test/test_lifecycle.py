@@ -19,7 +19,7 @@ from mpt_ros import msg, srv
 from mpt_ros.io.messages import to_cdr
 from mpt_ros.nodes.transport import qos
 
-from helpers.commands import running, succeeds
+from helpers.commands import refusal, running, succeeds
 from helpers.drivers import as_mono_topics
 from helpers.interfaces import environment_with
 from helpers.media import write_film
@@ -61,13 +61,15 @@ def test_settings_change_without_losing_tracks_and_deactivating_is_a_pause(dialo
             assert set_parameter(ros, name, value).successful
         assert "from 0.05 to 10 rad/s" in set_parameter(ros, "gaze.speed", 99.0).reason
         assert "topic's name" in set_parameter(ros, "follow.topic", "no such").reason
+        assert "another type" in set_parameter(ros, "follow.topic", "mpt/people").reason
+        assert "another type" in set_parameter(ros, "gaze.topic", "joint_states").reason
         assert "read-only" in set_parameter(ros, "tracker.particles", 200).reason
         feeder.feed(end=2.5)
         assert states[-1].data == "uncertain" and ids(feeder.steps[-1:]) == {1, 2}
 
         assert not change(ros, Transition.TRANSITION_ACTIVATE) and change(ros, Transition.TRANSITION_DEACTIVATE)
         ros.until(lambda: subscribed(ros) <= {"/clock"} and not ros.node.count_publishers(COMMANDS))
-        assert states[-1].data == "released"
+        ros.until(lambda: states[-1].data == "released")
 
         assert change(ros, Transition.TRANSITION_ACTIVATE)
         resumed = ros.feeder(dialogue.without(AUDIO, IMAGE, "/tf", end=4), start=4)
@@ -95,6 +97,26 @@ def test_a_node_that_is_started_again_keeps_still_and_stays_paused(tmp_path):
             assert change(fresh, Transition.TRANSITION_ACTIVATE, "/gaze")
             assert not fresh.call(GetParameters, "/gaze/get_parameters", names=["gaze.enabled"]).values[0].bool_value
             assert not fresh.node.count_publishers(COMMANDS)
+
+
+def test_a_pause_reaches_a_node_that_is_just_starting_but_not_a_later_launch():
+    arguments = ("run", "composed:=false", "nodes:=gaze")
+    with running(*arguments) as supervisor, probe() as ros:
+        ros.until(psutil.Process(supervisor.pid).children, step=0.001)
+        (node,) = psutil.Process(supervisor.pid).children()
+        node.suspend()
+        assert "None of our nodes" in refusal("pause")
+        node.resume()
+        ros.await_nodes("gaze")
+        assert state(ros, "/gaze") == State.PRIMARY_STATE_INACTIVE
+    with running(*arguments), probe() as ros:
+        ros.await_nodes("gaze")
+        assert state(ros, "/gaze") == State.PRIMARY_STATE_ACTIVE
+
+
+def test_a_bad_name_is_refused():
+    assert "starting with a letter" in refusal("pause", "--namespace", "robot-1")
+    assert "a topic's name" in refusal("record", "--list", "audio_topic:=a-b")
 
 
 LISTEN_FOR_A_BOND = """

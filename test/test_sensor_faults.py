@@ -181,16 +181,26 @@ def test_short_unstamped_chunks_under_a_coarse_clock_are_all_kept(monologue, inp
     assert len(stamps) == 5 * 16000 // BLOCK and np.abs(np.diff(stamps) - BLOCK_TIME).max() < 5 * MILLISECOND
 
 
+def test_digital_silence_after_a_dc_offset_is_not_taken_for_identical_channels(monologue):
+    def gated(samples):
+        samples = samples + 0.05
+        samples[len(samples) // 2 :] = 0
+        return samples
+
+    assert {sound.array.channels for sound in inputs(with_audio(monologue, gated))} == {(1, 2, 3, 4)}
+
+
 def test_a_mono_topic_for_each_channel_is_joined_even_if_messages_are_lost(monologue):
     split = as_mono_topics(monologue).without("/audio/channel2", end=0.1).without("/audio/channel3", start=2, end=2.04)
     assert bearing_error(split, USB) < 5
 
 
-@given(st.sets(st.tuples(st.integers(0, 19), st.integers(0, 3)), max_size=12))
-def test_only_chunks_of_one_moment_are_joined(lost):
+@given(st.sets(st.tuples(st.integers(0, 19), st.integers(0, 3)), max_size=12), st.sampled_from([10, 20, 64]))
+def test_only_chunks_of_one_moment_are_joined(lost, period):
+    lost = {(chunk + 3, channel) for chunk, channel in lost if chunk < 17}  # once the chunks' period shows
     joiner = Joiner(range(4))
     sent = [(chunk, channel) for chunk in range(20) for channel in range(4) if (chunk, channel) not in lost]
-    joined = [joiner.take(channel, chunk, (64 * chunk + channel) * MILLISECOND) for chunk, channel in sent]
+    joined = [joiner.take(channel, chunk, (period * chunk + channel) * MILLISECOND) for chunk, channel in sent]
     whole = sorted(set(range(20)) - {chunk for chunk, _ in lost})
     assert [set(each.messages.values()) for each in joined if each] == [{chunk} for chunk in whole]
 

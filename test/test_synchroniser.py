@@ -1,4 +1,4 @@
-from dataclasses import fields
+from dataclasses import MISSING, fields
 
 import numpy as np
 from hypothesis import given
@@ -9,7 +9,8 @@ from mpt_ros.pipeline.synchroniser import MAX_QUEUED, Synchroniser
 
 
 def cue(kind, ms):
-    return kind(ms * MILLISECOND, "odom", *[None] * (len(fields(kind)) - 2))
+    required = {field.name: None for field in fields(kind) if field.default is MISSING}
+    return kind(**required | {"stamp": ms * MILLISECOND, "frame": "odom"})
 
 
 def run(blocks, images, audio_delay=10, image_delay=30):

@@ -51,6 +51,7 @@ class Stgcf:
             is_muted=sound.is_muted,
             level=level,
             rotation=sound.rotation,
+            order=sound.order,
             **sound.provenance,
         )
 

@@ -20,7 +20,7 @@ from scipy.special import betaln, softmax
 from mpt_ros.calibration.history import FacePath, History
 from mpt_ros.calibration.layouts import Layouts, Order, mirrors, shifts, usual_orders
 from mpt_ros.geometry.microphones import MicrophoneArray
-from mpt_ros.geometry.pose import Array, angle_between
+from mpt_ros.geometry.pose import Array, angle_between, lengths
 
 
 class Lips(IntEnum):
@@ -70,6 +70,7 @@ class LayoutModel:
     fewest_explained: float = 10.0  # and their number
     least_support: float = 1.0  # the log Bayes factor of a place that bears witness
     voice_moved: float = 0.12  # rad between the sounds at two such places, which one loudspeaker can't give
+    nearest_loudspeaker: float = 1.0  # m: one that is so near seems to move as the robot drives past it
     refinement: float = 0.08  # the log-likelihood for each hit, by which one of those alike is chosen
 
 
@@ -90,18 +91,20 @@ class Verdict(NamedTuple):
 class _Place:
     """The segments in which a face was at one place. Each array ends in (orders, turns)."""
 
-    def __init__(self, position: Array, shape: tuple[int, int]) -> None:
+    def __init__(self, position: Array, origin: Array, shape: tuple[int, int]) -> None:
         self.position = position  # in the fixed frame
+        self.origin = origin  # where the array was on average
         self.seen_at = 0.0
         self.hits = np.zeros((len(Lips), *shape), np.float32)
         self.sounds = np.zeros(shape, np.complex64)  # the hits' summed directions in the fixed frame
         self._segments = np.zeros(len(Lips))
         self._support: Array | None = None
 
-    def add(self, time: float, lips: Lips, hits: Array, azimuths: Array) -> None:
+    def add(self, time: float, lips: Lips, hits: Array, azimuths: Array, origin: Array) -> None:
         self.seen_at = time
         self._segments *= KEPT
         self._segments[lips] += LAYOUT.independence
+        self.origin = self.origin + (origin - self.origin) * LAYOUT.independence / self._segments.sum()
         self.hits *= KEPT
         self.hits[lips] += LAYOUT.independence * hits
         self.sounds = KEPT * self.sounds + hits * np.exp(1j * azimuths)
@@ -187,7 +190,7 @@ class LayoutCheck:
         for (mouth, lips), miss, hit in zip(faces, misses, hits, strict=True):
             ray = rotation @ mouth
             azimuths = math.atan2(ray[1], ray[0]) + handedness * np.radians(miss)
-            self._place_at(origin, ray).add(time, lips, hit, azimuths)
+            self._place_at(origin, ray).add(time, lips, hit, azimuths, origin)
 
     def _hits(self, table: Array, mouths: list[Array]) -> tuple[Array, Array]:
         """Return the degrees from each face to the sound, and how much that is a hit, as (faces, orders, turns)."""
@@ -207,7 +210,7 @@ class LayoutCheck:
         angles = [float(angle_between((place.position - origin)[:2], ray[:2])) for place in self._places]
         if min(angles, default=math.inf) < LAYOUT.same_place:
             return self._places[int(np.argmin(angles))]
-        self._places.append(_Place(origin + ray, self._is_present.shape))
+        self._places.append(_Place(origin + ray, origin, self._is_present.shape))
         return self._places[-1]
 
     def verdict(self) -> Verdict:
@@ -235,7 +238,10 @@ class LayoutCheck:
         """A television's faces may speak from a loudspeaker that is elsewhere, but that one stays where it is."""
         witnesses = [place for place in self._places if place.support[order, turn] > LAYOUT.least_support]
         sounds = np.array([place.sounds[order, turn] for place in witnesses])
-        return bool(np.abs(np.angle(np.outer(sounds, sounds.conj()))).max(initial=0) > LAYOUT.voice_moved)
+        origins = np.array([place.origin for place in witnesses]).reshape(-1, 3)
+        moved = np.abs(np.angle(np.outer(sounds, sounds.conj())))
+        parallax = lengths(origins[:, None] - origins) / LAYOUT.nearest_loudspeaker
+        return bool((moved > LAYOUT.voice_moved + parallax).any())
 
 
 def _lips(path: FacePath, start: float, end: float) -> Lips:

@@ -36,6 +36,12 @@ def shifts(order: Order) -> list[Order]:
     return [order[start:] + order[:start] for start in range(len(order))]
 
 
+def completed(some: Order, whole: Order) -> Order:
+    """Return an order of only some channels, with the others where `whole` has them."""
+    rest = iter(some)
+    return tuple(next(rest) if channel in some else channel for channel in whole)
+
+
 def usual_orders(array: MicrophoneArray) -> list[Order]:
     """Return the order in use, and then those that wiring, mounting and drivers are known to give."""
     named = tuple(sorted(array.channels))

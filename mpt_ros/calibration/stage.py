@@ -9,6 +9,7 @@ from statistics import median
 
 from mpt_ros.calibration.history import History
 from mpt_ros.calibration.layout_check import LayoutCheck
+from mpt_ros.calibration.layouts import completed
 from mpt_ros.calibration.timing_check import TIMING, TimingCheck
 from mpt_ros.cues import SECOND, AcousticCues, Correction, Doubt, Value, VisualCues
 from mpt_ros.settings import Settings
@@ -106,10 +107,11 @@ class Calibrator:
             yield replace(present, camera_offset=camera_offset, audio_offset=audio_offset)
         elif self._is_automatic and layout and timing.doubt < WRONG_TIMING:
             self._begin()
-            yield replace(present, order=layout.order, rotation=(present.rotation + layout.turn + 180) % 360 - 180)
+            rotation = (present.rotation + layout.turn + 180) % 360 - 180
+            yield replace(present, order=completed(layout.order, present.order), rotation=rotation)
 
     def _present(self) -> Correction:
         present = self._configured
         if heard := self._heard:
-            present = replace(present, rotation=heard.rotation, order=heard.array.channels, audio_offset=heard.offset)
+            present = replace(present, rotation=heard.rotation, order=heard.order, audio_offset=heard.offset)
         return replace(present, camera_offset=self._seen.offset) if self._seen else present

@@ -162,9 +162,8 @@ def _log_prior(delay: float) -> Array:
     """What is left of the delay after an offset is the true one, which is never negative and is seldom long."""
     prior = np.full(len(OFFSETS), TIMING.prior_doubt / len(OFFSETS))
     prior[REACH] = 1 - TIMING.prior_doubt
-    if not -TIMING.clock_error < delay < 2 * TIMING.longest:  # the arrivals are on another clock
-        return np.log(prior)
-    true_delays = delay - OFFSETS
+    is_on_one_clock = -TIMING.clock_error < delay < 2 * TIMING.longest
+    true_delays = delay - OFFSETS if is_on_one_clock else np.abs(OFFSETS)  # which favours none, and rules none out
     density = np.exp(-np.abs(true_delays) / TIMING.usual_delay) / TIMING.usual_delay
     density += TIMING.slow_links / TIMING.longest
     return np.log(prior * np.where(true_delays > -TIMING.clock_error, density, 1e-9))

@@ -14,6 +14,7 @@ import numpy as np
 from mpt_ros.geometry.pose import Array, Pose
 
 HISTORY = 10_000_000_000  # ns, as in tf2
+MOMENT = 1_000_000_000  # ns
 MAX_SAMPLES = 4000  # for each link
 SLOW = 0.01  # m/s, or half-radians a second
 FARTHEST = 1e8  # m
@@ -94,12 +95,16 @@ class TransformBuffer:
         return np.array([*position, *(value / norm for value in xyzw)], float)
 
     def forget_after(self, stamp: int) -> None:
-        """Drop the motion that is stamped later, once time has jumped back. Each link keeps one sample."""
+        """Drop the motion that is stamped later, once time has jumped back. Each link keeps one sample.
+
+        A link that was still is taken to have been so a moment ago, until its new samples come.
+        """
         for link in self._links.values():
+            was_still = link.static is None and not link.is_moving
             keep = max(bisect_left(link.stamps, stamp), 1)
             del link.stamps[keep:], link.samples[keep:]
             if link.stamps and link.stamps[0] > stamp:
-                link.stamps[0] = 0
+                link.stamps[0] = stamp - MOMENT if was_still else 0
 
     def frames(self) -> set[str]:
         return {*self._links, *(link.parent for link in self._links.values())}

@@ -112,6 +112,7 @@ class AudioInput:
         if may_wait and not self._frames.is_known(mount, stamp - SOUND_AGE):
             return None
         frame, pose = self._frames.locate(mount, stamp - SOUND_AGE)
+        order = array.channels
         array, alive = self._usable(array, block.samples)
         samples, echo = self._playback.remove(block.samples[list(array.channels)], block.samples, array.channels)
         return Sound(
@@ -125,6 +126,7 @@ class AudioInput:
             echo=echo,
             is_muted=block.is_muted,
             rotation=self._frames.calibration.rotation,
+            order=order,
             has_floor=self._frames.has_floor(frame, mount),
             offset=self.offset,
             delay=block.delay / SECOND,

@@ -11,7 +11,7 @@ from statistics import median
 import numpy as np
 import soxr
 
-from mpt_ros.cues import BLOCK, BLOCK_TIME, MILLISECOND, RATE, SECOND
+from mpt_ros.cues import BLOCK, BLOCK_TIME, JUMP_FORWARD, MILLISECOND, RATE, SECOND
 from mpt_ros.geometry.pose import Array
 from mpt_ros.io.audio_messages import Chunk
 from mpt_ros.io.stamps import JUMP, StampCheck
@@ -102,9 +102,11 @@ class AudioStream:
 
     def _gauge(self, start: int, duration: int) -> None:
         since, total = self._gauged
-        if not -JUMP < start - since < GAUGE_TIME:
+        elapsed = start - since
+        if GAUGE_TIME <= elapsed < JUMP_FORWARD:
             self.earlier_pace = self.pace
-            self.pace = total / (start - since)
+            self.pace = total / elapsed
+        if not -JUMP < elapsed < GAUGE_TIME:
             since = start
             total = 0
         self._gauged = since, total + duration

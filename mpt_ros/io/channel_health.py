@@ -27,6 +27,7 @@ class HealthModel:
     copied_above: float = 1 - 1e-6  # correlation. Real microphones differ by their own noise, at least.
     copied_blocks: int = 25  # in a row, or all since the start
     quietest: float = 1e-9  # power, about that of the last of 16 bits
+    least_step: float = 1.5e-5  # from one sample to the next, which is half of that bit
 
 
 HEALTH = HealthModel()
@@ -63,7 +64,7 @@ class ChannelHealth:
         self.dead = (self._power <= HEALTH.dead_below * usual) | (power <= HEALTH.silent_below * second_loudest)
         self.clipped = self._clipping > HEALTH.clipped_above
         self._find_hiss(power, likeness)
-        self._find_copies(power, likeness)
+        self._find_copies(block, power, likeness)
 
     def _find_hiss(self, power: Array, likeness: Array) -> None:
         """It takes two others to show which one is wrong. A hiss lasts for as long as the floor is high."""
@@ -76,9 +77,13 @@ class ChannelHealth:
         is_noisy = floors > HEALTH.hiss_above * max(living[(len(living) - 1) // 2], HEALTH.quietest)
         self.hissing = is_noisy & (self.hissing | (likeness < HEALTH.unrelated_below))
 
-    def _find_copies(self, power: Array, likeness: Array) -> None:
+    def _find_copies(self, block: Array, power: Array, likeness: Array) -> None:
+        """Digital silence tells nothing, even with the steps that are left as its DC is removed."""
+        is_alike = likeness > HEALTH.copied_above
         has_signal = power > HEALTH.quietest
-        longer = np.where(likeness > HEALTH.copied_above, self._copied_for + 1, 0)
+        if is_alike.any():
+            has_signal &= np.median(np.abs(np.diff(block)), axis=1) > HEALTH.least_step
+        longer = np.where(is_alike, self._copied_for + 1, 0)
         self._copied_for = np.where(has_signal, longer, self._copied_for)
         self.copied = self._copied_for >= HEALTH.copied_blocks
 

@@ -84,7 +84,7 @@ class Frames:
                 self.buffer.add(parent, child, stamp, position, xyzw)
 
     def calibrate(self, rotation: float, order: tuple[int, ...]) -> None:
-        """An order of only some channels, as while others are left out, changes nothing."""
+        """An order of other channels, as from before the array was changed, is disregarded."""
         if self._array is None or sorted(order) == sorted(self._array[0].channels):
             self.calibration = replace(self.calibration, rotation=rotation, order=order)
             self._array_revision = None

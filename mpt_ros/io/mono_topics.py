@@ -12,7 +12,9 @@ from mpt_ros.io.audio_messages import MAX_CHANNELS, Joined
 from mpt_ros.io.stamps import stamp_of
 
 CHANNEL_TOPIC = re.compile(r"(?P<parent>.*)/channel_?(?P<channel>\d+)")
-SAME_MOMENT = 20 * MILLISECOND  # within which a driver sends all the channels of one chunk
+SAME_MOMENT = (
+    20 * MILLISECOND
+)  # within which a driver sends all the channels of one chunk, unless the chunks are shorter
 MOST_WAITING = 50  # messages of each channel
 
 
@@ -28,14 +30,25 @@ class Joiner:
 
     def __init__(self, channels: Iterable[int]) -> None:
         self._waiting: dict[int, deque[tuple[int, Any]]] = {each: deque(maxlen=MOST_WAITING) for each in channels}
+        self._times: deque[int] = deque(maxlen=MOST_WAITING)  # of the first channel's latest messages
+
+    @property
+    def _tolerance(self) -> float:
+        if len(self._times) < 2:
+            return SAME_MOMENT
+        period = abs(self._times[-1] - self._times[0]) / (len(self._times) - 1)
+        return min(SAME_MOMENT, period / 2)
 
     def take(self, channel: int, message: Any, sent: int) -> Joined | None:
         """Return the chunk that this message completes."""
-        self._waiting[channel].append((stamp_of(message, sent), message))
+        time = stamp_of(message, sent)
+        self._waiting[channel].append((time, message))
+        if channel == min(self._waiting):
+            self._times.append(time)
         queues = self._waiting.values()
         while all(queues):
             earliest = min(queues, key=lambda queue: queue[0][0])
-            if max(queue[0][0] for queue in queues) - earliest[0][0] <= SAME_MOMENT:
+            if max(queue[0][0] for queue in queues) - earliest[0][0] <= self._tolerance:
                 return Joined({each: queue.popleft()[1] for each, queue in self._waiting.items()})
             earliest.popleft()
         return None

@@ -58,7 +58,8 @@ class Sensors:
                 ready = self._enqueue("camera", self.camera.exposures(message, arrival))
             case "camera_info":
                 self.camera.announce(message)
-                self._compare_clocks("camera", arrival - stamp_of(message, arrival))
+                if arrival:  # a simulated clock is 0 until it has begun
+                    self._compare_clocks("camera", arrival - stamp_of(message, arrival))
             case "depth":
                 self.camera.take_depth(message, arrival)
             case "detections":

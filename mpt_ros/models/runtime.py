@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import os
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from mpt_ros.errors import InputError
 from mpt_ros.models.catalogue import Model
+
+MOST_SESSIONS = 8  # that are kept, which is more than the product uses at once
 
 
 def cache_folder() -> Path:
@@ -29,13 +32,21 @@ def require(model: Model) -> Path:
 
 
 def session(path: Path) -> Any:
-    """An ONNX Runtime session that uses the calling thread alone."""
+    """Return an ONNX Runtime session that uses the calling thread alone.
+
+    It is shared, since memory would creep if each stage that starts afresh loaded its models again.
+    """
+    try:
+        return _session(path.resolve(), path.stat().st_mtime_ns)
+    except Exception as error:  # its errors share no narrower base
+        raise InputError(f"{path} is missing or is not an ONNX model. Check the path, or replace it.") from error
+
+
+@lru_cache(MOST_SESSIONS)
+def _session(path: Path, version: int) -> Any:
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 3
-    try:
-        return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
-    except Exception as error:  # its errors share no narrower base
-        raise InputError(f"{path} is missing or is not an ONNX model. Check the path, or replace it.") from error
+    return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,6 @@ LEVEL = 0.1  # the RMS that the loudest recent window is brought to
 RELEASE = 0.99  # for each window: the gain recovers by 2.7 dB a second
 
 
-@cache
 def load_speech_model() -> Any:
     """Return the session that every detector shares. It holds no state, and is slow to load."""
     return runtime.session(runtime.require(catalogue.SPEECH))

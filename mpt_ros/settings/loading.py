@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
@@ -13,6 +14,8 @@ from mpt_ros.errors import InputError
 from mpt_ros.settings import Settings
 from mpt_ros.settings.schema import walk
 from mpt_ros.settings.sections import ROS_OWN, read_values
+
+log = logging.getLogger(__name__)
 
 
 def from_values(values: Mapping[str, Any], also_known: Iterable[str] = ()) -> Settings:
@@ -50,5 +53,8 @@ def load(files: Iterable[Path] = (), assignments: Iterable[str] = (), nodes: Col
     """The defaults, then what each file gives those nodes, then each `name=value`."""
     values: dict[str, Any] = {}
     for path in files:
-        values |= read_values(path, nodes)
+        given = read_values(path, nodes)
+        if not given:
+            log.warning("%s has no settings for these nodes, so it changes nothing. Check the file.", path)
+        values |= given
     return from_values(values | parse_assignments(assignments))

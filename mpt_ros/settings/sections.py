@@ -20,6 +20,8 @@ ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides.")
 NAMES = [name for name, _, _ in walk(Settings())]
 WILDCARDS = {"*": r"/\w+", "**": r"(/\w+)*"}  # one part of a name, and any number of them
 MISSPELT = 0.85  # the similarity to a setting's name, from which another is taken for a slip
+SHORTEST_MISSPELT = 8  # characters in such a setting's name
+COMMON_NODES = ("/camera", "/microphone")  # names that other packages' nodes have too
 
 
 def matches(pattern: str, node: str) -> bool:
@@ -30,7 +32,14 @@ def matches(pattern: str, node: str) -> bool:
 
 def is_foreign(name: str) -> bool:
     """Return whether a parameter that was given to many nodes must be another's, and not one of ours misspelt."""
-    return not name.startswith(ROS_OWN) and not get_close_matches(name.lower(), NAMES, 1, MISSPELT)
+    if name in NAMES or name.startswith(ROS_OWN):
+        return False
+    return not any(_is_slip_of(name, ours) for ours in get_close_matches(name.lower(), NAMES, cutoff=MISSPELT))
+
+
+def _is_slip_of(name: str, ours: str) -> bool:
+    """Other packages have `speed`, `camera_topic` and `camera.frame_id`, which only resemble ours."""
+    return len(ours) >= SHORTEST_MISSPELT and name.count(".") == ours.count(".") and not name.startswith(f"{ours}_")
 
 
 def absolute(namespace: str, name: str) -> str:
@@ -46,6 +55,8 @@ def read_values(path: Path, nodes: Collection[str] = ("/mpt",)) -> dict[str, Any
         values = sections.setdefault(pattern, {})
         if value is None and name.startswith("calibration."):
             raise InputError(f"{path} leaves {name} empty. Run `mpt calibrate` again.")
+        if pattern.endswith(COMMON_NODES) and name not in (*NAMES, *ROS_OWN):
+            continue
         if pattern.endswith("*") and is_foreign(name):
             _warn_of_foreign(path, name)
         elif value is not None and values.setdefault(name, value) != value:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mpt_ros.calibration.history import History
-from mpt_ros.calibration.layouts import Layouts, Order, swaps, usual_orders
+from mpt_ros.calibration.layouts import Layouts, Order, completed, swaps, usual_orders
 from mpt_ros.calibration.timing_check import TimingCheck
 from mpt_ros.cues import BLOCK, RATE, AcousticCues, Value, VisualCues
 from mpt_ros.errors import InputError
@@ -47,7 +47,8 @@ class _Trial(NamedTuple):
 
 
 def calibrate(values: Iterable[Value]) -> Calibration:
-    history, array, camera_delay = _gather(values)
+    history, heard, camera_delay = _gather(values)
+    array = heard.array
     tables, mouths = _clearest_in_view(history)
     unshifted = mouths[:, len(OFFSETS) // 2]
     _require_sweep(array, unshifted)
@@ -68,31 +69,31 @@ def calibrate(values: Iterable[Value]) -> Calibration:
     rotation = turns[grid[best if is_decided else len(OFFSETS) // 2].argmax()]
     return Calibration(
         rotation=float((rotation + 180) % 360 - 180),
-        order=coarse.order,
+        order=completed(coarse.order, heard.order),
         audio_offset=float(OFFSETS[best]) if is_decided else None,
         camera_offset=_camera_offset(history, camera_delay),
     )
 
 
-def _gather(values: Iterable[Value]) -> tuple[History, MicrophoneArray, float]:
-    """Return also the camera's delay."""
+def _gather(values: Iterable[Value]) -> tuple[History, AcousticCues, float]:
+    """Return also the first block's cues, and the camera's delay."""
     history = History()
-    array = None
+    first = None
     camera_delay = 0.0
     for value in values:
         if isinstance(value, AcousticCues):
             if not value.array.is_directional:
                 raise InputError("One microphone has no rotation or order to find. Calibrate an array.")
-            array = array or value.array
-            if value.array is not array or len(history.voiced) == MOST_GATHERED:
+            first = first or value
+            if value.array is not first.array or len(history.voiced) == MOST_GATHERED:
                 break
             history.hear(value)
         elif isinstance(value, VisualCues):
             history.see(value)
             camera_delay = value.delay
-    if array is None:
+    if first is None:
         raise InputError("The recording has no audio. Record the array and the camera together.")
-    return history, array, camera_delay
+    return history, first, camera_delay
 
 
 def _clearest_in_view(history: History) -> tuple[Array, Array]:

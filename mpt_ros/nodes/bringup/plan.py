@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import json
-import re
+import os
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mpt_ros.errors import InputError
 from mpt_ros.io.frames import preset_of
+from mpt_ros.nodes.hosting.choices import LAUNCH
+from mpt_ros.nodes.transport.names import check_namespace
 from mpt_ros.pipeline.stages import COMPOSED, NODES, STAGES
 from mpt_ros.settings import Settings
 from mpt_ros.settings.loading import from_values
@@ -62,6 +64,11 @@ class NodePlan:
     arguments: list[str]  # of `mpt`
     ros_arguments: list[str]
 
+    @property
+    def environment(self) -> dict[str, str]:
+        """What the process that starts the node adds to its own."""
+        return {LAUNCH: str(os.getpid())}
+
 
 def launch_arguments() -> dict[str, str]:
     """Each argument's description. Any setting's dotted name is an argument too."""
@@ -83,8 +90,7 @@ def resolve(arguments: Mapping[str, str], names: Collection[str] = NODES) -> tup
     given = {name: value for name, value in arguments.items() if value != ""}
     outer = given.pop(PUSHED_NAMESPACE, "/")
     options = Options(**{n: d.accept(n, given.pop(n)) for n, d, _ in walk(Options()) if n in given})
-    if not re.fullmatch(r"(/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*)?/?", options.namespace, re.ASCII):
-        raise InputError(f"namespace is {options.namespace!r}. Use letters, digits, _ and /, starting with a letter.")
+    check_namespace(options.namespace)
     namespace = absolute("" if options.namespace.startswith("/") else outer, options.namespace)
     nodes = [absolute(namespace, name) for name in names]
     values: dict[str, object] = {}

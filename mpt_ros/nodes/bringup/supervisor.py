@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import logging
+import os
 import signal
 import subprocess
 import sys
@@ -37,7 +38,7 @@ class Supervisor:
     def _start(self, node: NodePlan) -> subprocess.Popen[bytes]:
         names = ["-r", f"__node:={node.name}", "-r", f"__ns:=/{node.namespace.lstrip('/')}"]
         command = [sys.executable, "-m", "mpt_ros.cli", *node.arguments, "--ros-args", *names, *node.ros_arguments]
-        return subprocess.Popen(command, preexec_fn=_die_with_parent)
+        return subprocess.Popen(command, env=os.environ | node.environment, preexec_fn=_die_with_parent)
 
     def watch(self, stop: Event) -> int:
         """Restart nodes that die, until told to stop or until one refuses its settings. Return an exit code."""

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import traceback
-from collections.abc import Callable, Collection, Mapping
-from contextlib import ExitStack
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
 from typing import Any
 
 from lifecycle_msgs.srv import ChangeState
 from rclpy.clock import Clock, ClockType
 from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
+from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 from rclpy.publisher import Publisher
 from rclpy.subscription import Subscription
@@ -34,7 +35,7 @@ class ManagedNode(LifecycleNode):
         super().__init__(name, automatically_declare_parameters_from_overrides=True)
         self.wall_clock = Clock(clock_type=ClockType.STEADY_TIME)  # which a paused bag doesn't stop
         self.diagnostics = Diagnostics(self)
-        self._choices = Choices(self.get_fully_qualified_name())
+        self._choices = Choices(self.get_namespace(), self.get_name())
         self._settings = Parameters(self, stages, self._choices, self.retune)
         self._while_active: ExitStack | None = None
         self._failure: Exception | None = None
@@ -77,7 +78,7 @@ class ManagedNode(LifecycleNode):
         self._is_starting = True
         self.trigger_configure()
         if self._choices.is_paused:
-            self.get_logger().info("Staying inactive, as it was when it last ran.")
+            self.get_logger().info("Staying inactive, as it has been paused.")
         elif self._failure is None:
             self.trigger_activate()
         self._is_starting = False
@@ -91,7 +92,7 @@ class ManagedNode(LifecycleNode):
         return self._attempt(self._activate)
 
     def on_deactivate(self, _: LifecycleState) -> TransitionCallbackReturn:
-        self._note_pause(True)
+        self._choices.note_switch(is_paused=True)
         return self._attempt(self._stop)
 
     def on_shutdown(self, state: LifecycleState) -> TransitionCallbackReturn:
@@ -109,17 +110,12 @@ class ManagedNode(LifecycleNode):
 
                 undo.callback(Bond(self).destroy)
             self._while_active = undo.pop_all()
-        self._note_pause(False)
+        self._choices.note_switch(is_paused=False)
 
     def _stop(self) -> None:
         undo, self._while_active = self._while_active, None
         if undo is not None:
             undo.close()
-
-    def _note_pause(self, is_paused: bool) -> None:
-        if is_paused != self._choices.is_paused:
-            self._choices.is_paused = is_paused
-            self._choices.save()
 
     def _attempt(self, transition: Callable[[], None]) -> TransitionCallbackReturn:
         """rclpy would swallow an exception without a word."""
@@ -149,10 +145,20 @@ class ManagedNode(LifecycleNode):
             self.diagnostics.report({}, {}, "Inactive: it neither listens, looks nor moves.")
 
     # rclpy would give each publisher and subscription two handlers of QoS events, and wait on them all in each round.
-    def create_publisher(self, *arguments: Any, **options: Any) -> Publisher:
+    def create_publisher(self, kind: type, topic: str, *arguments: Any, **options: Any) -> Publisher:
         callbacks = PublisherEventCallbacks(use_default_callbacks=False)
-        return super().create_publisher(*arguments, event_callbacks=callbacks, **options)
+        with _refusing_a_clash(topic):
+            return super().create_publisher(kind, topic, *arguments, event_callbacks=callbacks, **options)
 
-    def create_subscription(self, *arguments: Any, **options: Any) -> Subscription:
+    def create_subscription(self, kind: type, topic: str, *arguments: Any, **options: Any) -> Subscription:
         callbacks = SubscriptionEventCallbacks(use_default_callbacks=False)
-        return super().create_subscription(*arguments, event_callbacks=callbacks, **options)
+        with _refusing_a_clash(topic):
+            return super().create_subscription(kind, topic, *arguments, event_callbacks=callbacks, **options)
+
+
+@contextmanager
+def _refusing_a_clash(topic: str) -> Iterator[None]:
+    try:
+        yield
+    except rclpy_implementation.RCLError as error:
+        raise InputError(f"This node already uses {topic} for another type. Give each topic its own name.") from error

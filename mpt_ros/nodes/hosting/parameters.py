@@ -6,14 +6,12 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
-from rclpy.exceptions import InvalidTopicNameException
 from rclpy.node import Node
 from rclpy.parameter import Parameter
-from rclpy.validate_full_topic_name import validate_full_topic_name
-from rclpy.validate_topic_name import validate_topic_name
 
 from mpt_ros.errors import InputError
 from mpt_ros.nodes.hosting.choices import Choices
+from mpt_ros.nodes.transport.names import check_topics
 from mpt_ros.settings import Settings
 from mpt_ros.settings.loading import from_values
 from mpt_ros.settings.schema import Declaration, walk
@@ -54,29 +52,34 @@ class Parameters:
             for (name, declaration, old), (_, _, new) in zip(walk(self.settings), walk(settings), strict=True):
                 if new != old and declaration.tuned_in not in self._stages:
                     raise InputError(f"{name} is only used by the node {declaration.tuned_in}. Set it there.")
+            self._apply(settings)
         except InputError as error:
             return SetParametersResult(successful=False, reason=str(error))
         if changes:
             self._values |= changes
             self._choices.values |= changes
             self._choices.save()
-        if settings != self.settings:
+        return SetParametersResult(successful=True)
+
+    def _apply(self, settings: Settings) -> None:
+        """Go back to the earlier settings if the node refuses these."""
+        earlier = self.settings
+        if settings == earlier:
+            return
+        try:
             self.settings = settings
             self._retune(settings)
-        return SetParametersResult(successful=True)
+        except InputError:
+            self.settings = earlier
+            self._retune(earlier)
+            raise
 
 
 def _checked(values: dict[str, Any]) -> Settings:
     if unset := [name for name, value in values.items() if value is None]:
         raise InputError(f"{unset[0]} can't be left unset. Give it a value.")
     settings = from_values(values)
-    for name, declaration, value in walk(settings):
-        if name.endswith("topic") and value != declaration.default:
-            try:
-                validate_topic_name(value)
-                validate_full_topic_name(f"/{value.lstrip('~/')}")
-            except InvalidTopicNameException:
-                raise InputError(f"{name} is {value!r}. Give a topic's name, of letters, digits, _ and /.") from None
+    check_topics(settings)
     return settings
 
 

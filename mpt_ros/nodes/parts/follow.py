@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from geometry_msgs.msg import PoseStamped
+from rclpy.duration import Duration
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
@@ -16,6 +17,7 @@ from mpt_ros.nodes.transport import qos
 from mpt_ros.nodes.transport.fields import header, pose_message
 
 SILENCE = SECOND  # without people, after which the tracker is taken to be gone
+LAST_WORD = Duration(seconds=0.2)  # for which the last state waits to be received
 
 
 class FollowOutput(Part):
@@ -31,7 +33,7 @@ class FollowOutput(Part):
         self._states = self.entities.publisher(String, "mpt/follow/state", qos.LATCHED)
         self.entities.command(srv.Follow, "mpt/follow", self._follow)
         self.entities.command(Trigger, "mpt/release", self._release)
-        self.entities.on_close(lambda: self._release(Trigger.Request()))
+        self.entities.on_close(self._release_for_good)
         self._publish_state()
 
     def retune(self) -> None:
@@ -57,6 +59,11 @@ class FollowOutput(Part):
         self._follower = None
         self._publish_state()
         return "Released."
+
+    def _release_for_good(self) -> None:
+        """DDS may drop a message whose publisher is destroyed at once."""
+        self._release(Trigger.Request())
+        self._states.wait_for_all_acked(LAST_WORD)
 
     def take(self, value: Value) -> None:
         if not isinstance(value, People):

@@ -40,21 +40,25 @@ class HeadOutput(Part):
 
     def set_up(self) -> None:
         self._head: _Head | None = None
+        self._of_head = Entities(self.context.node)
         self._problem = ""
         self.entities.command(SetBool, "mpt/enable_gaze", self._switch)
         self.entities.on_close(self._halt)
         self.retune()
 
     def _switch(self, request: SetBool.Request) -> str:
-        self.context.node.set_parameters([Parameter("gaze.enabled", value=request.data)])
+        (result,) = self.context.node.set_parameters([Parameter("gaze.enabled", value=request.data)])
+        if not result.successful:
+            raise InputError(result.reason)
         return "The head follows the talker." if request.data else "The head is left alone."
 
     def retune(self) -> None:
         gaze = self.context.settings.gaze
-        if self._head is not None and not (gaze.enabled and self._head.retune(gaze)):
-            self._let_go()
-        if gaze.enabled and self._head is None:
-            self._head = _Head(self.context)
+        if gaze.enabled and self._head is not None and self._head.retune(gaze):
+            return
+        self._let_go()
+        if gaze.enabled:
+            self._head = _Head(self.context, self._of_head)
 
     def _halt(self) -> None:
         if self._head is not None:
@@ -62,8 +66,7 @@ class HeadOutput(Part):
         self._let_go()
 
     def _let_go(self) -> None:
-        if self._head is not None:
-            self._head.entities.close()
+        self._of_head.close()
         self._head = None
         self._problem = ""
 
@@ -93,8 +96,7 @@ class _Reading(NamedTuple):
 class _Head:
     """The robot's description, joints and TF, and its controller."""
 
-    def __init__(self, context: Context) -> None:
-        self.entities = entities = Entities(context.node)
+    def __init__(self, context: Context, entities: Entities) -> None:
         self._now = context.now
         self._prefix = context.settings.frame_prefix
         self._gaze = gaze = context.settings.gaze

@@ -12,7 +12,9 @@ from rcl_interfaces.srv import ListParameters
 from rclpy.node import Node
 
 from mpt_ros.errors import InputError
+from mpt_ros.nodes.hosting.choices import note_switch_of_all
 from mpt_ros.nodes.hosting.lifetime import executor_of
+from mpt_ros.nodes.transport.names import check_namespace
 from mpt_ros.pipeline.stages import NODES
 from mpt_ros.settings.sections import absolute
 
@@ -27,6 +29,8 @@ STEPS = {  # by whether it is to be active, and by its state
 
 def switch_nodes(namespace: str, is_active: bool) -> list[str]:
     """Return the nodes' names. If one fails, the others are still switched."""
+    check_namespace(namespace)
+    note_switch_of_all(namespace, is_paused=not is_active)
     node = rclpy.create_node("mpt_pause")
     names = [absolute(namespace, name) for name in NODES]
     getters = {name: node.create_client(GetState, f"{name}/get_state") for name in names}
@@ -39,13 +43,14 @@ def switch_nodes(namespace: str, is_active: bool) -> list[str]:
         answer = _call(node, getters[name], GetState.Request())
         steps = STEPS.get((is_active, answer.current_state.id), []) if answer else []
         changes = (_call(node, changers[name], ChangeState.Request(transition=Transition(id=step))) for step in steps)
-        if answer is None or not all(change and change.success for change in changes):
+        is_ended = is_active and answer and answer.current_state.id == State.PRIMARY_STATE_FINALIZED
+        if answer is None or is_ended or not all(change and change.success for change in changes):
             failed.append(name)
     node.destroy_node()
     if not ours:
         raise InputError(f"None of our nodes runs in the namespace {namespace}. Check --namespace and ROS_DOMAIN_ID.")
     if failed:
-        raise InputError(f"{', '.join(failed)} didn't switch. Its log says why.")
+        raise InputError(f"{', '.join(failed)} didn't switch. Read its log, and start it again if it was shut down.")
     return ours
 
 

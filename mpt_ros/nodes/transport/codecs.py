@@ -98,6 +98,7 @@ def _encode_acoustic(cues: AcousticCues) -> msg.Stgcf:
         muted=cues.is_muted,
         level=cues.level,
         rotation=float(cues.rotation),
+        order=packed("B", cues.order),
         provenance=_encode_provenance(cues),
         **_peak_fields(first),
     )
@@ -116,6 +117,7 @@ def _decode_acoustic(message: msg.Stgcf) -> AcousticCues:
         is_muted=message.muted,
         level=message.level,
         rotation=message.rotation,
+        order=tuple(message.order),
         **_decode_provenance(message.provenance),
     )
 

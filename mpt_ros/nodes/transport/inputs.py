@@ -19,6 +19,7 @@ from mpt_ros.io.problems import Problems
 from mpt_ros.io.sensors import Sensors
 from mpt_ros.nodes.transport import qos
 from mpt_ros.nodes.transport.audio_topics import AudioTopic
+from mpt_ros.nodes.transport.names import check_topics
 from mpt_ros.nodes.transport.subscriptions import DriverTopic, Subscription
 from mpt_ros.settings import AudioSettings, CameraSettings, Settings
 
@@ -41,6 +42,7 @@ class Inputs:
         maps: bool,
         deliver: Callable[[Sensed], None],
     ) -> None:
+        check_topics(settings)
         self.drivers: dict[str, DriverTopic] = {}
         self._node = node
         self._deliver = deliver
