@@ -181,7 +181,7 @@ def test_short_unstamped_chunks_under_a_coarse_clock_are_all_kept(monologue, inp
     assert len(stamps) == 5 * 16000 // BLOCK and np.abs(np.diff(stamps) - BLOCK_TIME).max() < 5 * MILLISECOND
 
 
-def test_digital_silence_after_a_dc_offset_is_not_taken_for_identical_channels(monologue):
+def test_digital_silence_after_a_dc_offset_is_not_taken_for_identical_channels(monologue, inputs):
     def gated(samples):
         samples = samples + 0.05
         samples[len(samples) // 2 :] = 0
