@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
@@ -90,11 +91,27 @@ class Sound(Sensed):
 
 @dataclass(frozen=True, eq=False)
 class Picture(Sensed):
-    image: Array  # BGR, of the view's size
+    """Its image is only decoded once somebody looks."""
+
+    decode: Callable[[], Array | None]  # gives None if the data proves to be damaged
     view: View
     source_size: tuple[int, int]  # width and height of the image as the driver sent it
     depth: Array | None = None  # metres along the optical axis, over the same view at any size; 0 is unknown
     bodies: tuple[Array, ...] | None = None  # from the robot's own detector, if it has answered: each box's two corners
+
+    @cached_property
+    def _decoded(self) -> Array | None:
+        return self.decode()
+
+    @property
+    def is_readable(self) -> bool:
+        return self._decoded is not None
+
+    @property
+    def image(self) -> Array:
+        """BGR, of the view's size. It is black unless it `is_readable`."""
+        camera = self.view.camera
+        return np.zeros((camera.height, camera.width, 3), np.uint8) if self._decoded is None else self._decoded
 
     @property
     def format(self) -> object:
@@ -172,12 +189,20 @@ class Tracklet:
     orientation: Array | None = None  # the head's rotation in the fixed frame, with x out of the face and z up
     facing: float | None = None  # the probability that it faces the camera
 
+    def carried_to(self, centre: Array) -> Tracklet:
+        """Return it in a later image, in which nothing of it was measured."""
+        if centre is self.centre:
+            return self if self.opening is None else replace(self, opening=None)
+        shift = centre - self.centre
+        return replace(self, centre=centre, mouth=self.mouth + shift, window=self.window + np.append(shift, 0), opening=None)
+
 
 @dataclass(frozen=True, eq=False)
 class VisualCues(Sensed):
     view: View
     source_size: tuple[int, int]
     tracklets: tuple[Tracklet, ...]
+    is_carried: bool = False  # the image wasn't looked at, so these are an earlier one's, and no new evidence
 
     @property
     def format(self) -> object:
@@ -322,4 +347,12 @@ class Step(Stamped):
         return [value for value in self.values if isinstance(value, kind)]
 
     def newest(self, kind: type[Cue]) -> Cue | None:
-        return next(reversed(self.every(kind)), None)
+        for value in reversed(self.values):
+            if isinstance(value, kind):
+                return value
+        return None
+
+    @property
+    def sight(self) -> VisualCues | None:
+        """The cues of the newest image that was looked at."""
+        return next((cues for cues in reversed(self.every(VisualCues)) if not cues.is_carried), None)

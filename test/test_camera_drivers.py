@@ -95,7 +95,7 @@ def semi_planar(image, encoding):
     ids=lambda encoded: getattr(encoded, "encoding", None) or encoded.format,
 )
 def test_each_encoding_gives_the_same_colours(encoded):
-    assert np.abs(image_messages.decode(encoded).astype(int) - COLOURS).mean() < 4
+    assert np.abs(image_messages.decode(encoded, *image_messages.size_of(encoded)).astype(int) - COLOURS).mean() < 4
 
 
 @pytest.mark.parametrize(("kind", "layout"), [("png", ">II"), ("jpg", ">HH")])
@@ -104,7 +104,7 @@ def test_a_huge_compressed_image_is_refused_from_its_header(kind, layout):
     small = compressed(header(1), np.zeros((321, 321, 3), np.uint8), kind)
     data = small.data.tobytes().replace(struct.pack(layout, 321, 321), struct.pack(layout, 20000, 20000), 1)
     with pytest.raises(InputError, match="is 20000×20000"):
-        image_messages.decode(replace(small, data=np.frombuffer(data[:200], np.uint8)))
+        image_messages.size_of(replace(small, data=np.frombuffer(data[:200], np.uint8)))
 
 
 @given(st.sampled_from([b"", b"\xff\xd8", b"\x89PNG\r\n\x1a\n"]), st.binary(max_size=40))

@@ -24,7 +24,7 @@ def test_weighing_a_gaussian_cloud_by_a_gaussian_gives_the_kalman_filters_answer
     particles = cloud(20000, spread=0.3)
     particles.weigh(-0.5 * ((particles.positions[:, 1] - 0.4) / 0.3) ** 2)
     particles.resample()
-    mean, covariance = particles.moments()
+    mean, covariance, *_ = particles.summary()
     assert mean == pytest.approx([2.0, 0.2, 1.5], abs=0.015)
     assert np.diag(covariance) == pytest.approx([0.09, 0.045, 0.09], rel=0.06)
 
@@ -43,7 +43,7 @@ def test_reset_particles_get_the_mass_that_was_proposed():
     chosen = particles.choose(0.1)
     particles.reset(chosen, np.tile([2.0, 1.0, 1.5], (100, 1)), np.full(100, 0.25))
     assert len(set(chosen)) == 100
-    assert particles.moments()[0][1] == pytest.approx(0.25 / 1.25)
+    assert particles.summary().position[1] == pytest.approx(0.25 / 1.25)
 
 
 def test_a_cloud_spreads_as_far_in_a_second_at_any_step_rate():
@@ -51,7 +51,7 @@ def test_a_cloud_spreads_as_far_in_a_second_at_any_step_rate():
         particles = cloud()
         for _ in range(steps):
             particles.predict(1 / steps, np.array([-100.0, 0, 0]))
-        return np.sqrt(np.diag(particles.moments()[1]))
+        return np.sqrt(np.diag(particles.summary().spread))
 
     assert spread(5) == pytest.approx(spread(50), rel=0.15)
     assert 0.3 < spread(25)[0] < 0.6 and spread(25)[2] < 0.1  # people walk, and don't fly

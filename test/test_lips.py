@@ -7,7 +7,7 @@ import pytest
 from mpt_ros.cues import BLOCK, BLOCK_TIME, NO_MAPS, AcousticCues, People, Picture, Step, Utterance
 from mpt_ros.geometry.camera import Camera, View
 from mpt_ros.geometry.pose import OPTICAL_IN_BODY, Pose, angle_between
-from mpt_ros.settings import Settings
+from mpt_ros.settings import Settings, at_every_image
 from mpt_ros.simulation.scene import Robot, Scene, circle
 from mpt_ros.stage import Ids
 from mpt_ros.tracking.lips import LipReader
@@ -26,8 +26,8 @@ def seen(images, rotation=OPTICAL_IN_BODY.rotation):
     """The visual stage's cues, for a camera that looks along x."""
     height, width = images[0].shape[:2]
     view = View(Camera.from_field_of_view(width, height, np.radians(50)), Pose(rotation=rotation))
-    stage = Visual(Settings(), Ids())
-    pictures = (Picture((k + 1) * BLOCK_TIME, "odom", image, view, (width, height)) for k, image in enumerate(images))
+    stage = Visual(at_every_image(Settings()), Ids())
+    pictures = (Picture((k + 1) * BLOCK_TIME, "odom", image.view, view, (width, height)) for k, image in enumerate(images))
     return [cues for picture in pictures for cues in stage.process(picture)]
 
 

@@ -42,8 +42,8 @@ def stacked(acoustic: Array, tracklet: Tracklet, camera: Camera) -> Array:
     cells = np.array(acoustic.shape[:0:-1]) / camera.size
     matrix = np.column_stack([np.diag(step * cells), (corner + 0.5) * cells - 0.5])
     flags, size = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, (RESPONSE_SIDE, RESPONSE_SIDE)
-    heard = [cv2.warpAffine(image, matrix, size, flags=flags, borderMode=cv2.BORDER_REPLICATE) for image in acoustic]
-    return np.concatenate([heard, tracklet.responses], dtype=np.float32)
+    heard = cv2.warpAffine(acoustic.transpose(1, 2, 0), matrix, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    return np.concatenate([np.atleast_3d(heard).transpose(2, 0, 1), tracklet.responses], dtype=np.float32)
 
 
 def fuse(maps: Array, weights: Array) -> Array:

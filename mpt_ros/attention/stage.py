@@ -32,7 +32,7 @@ class Attention:
 
     def _fuse(self, step: Step) -> Fusion:
         acoustic = self._listener.maps(step)
-        sight = step.newest(VisualCues)
+        sight = step.sight
         if sight is None:
             return Fusion(step.stamp, step.frame, (), NO_MAPS)
         maps = {tracklet.id: stacked(acoustic, tracklet, sight.view.camera) for tracklet in sight.tracklets}

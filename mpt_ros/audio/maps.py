@@ -77,6 +77,4 @@ class Maps:
         trace = np.vdot(then, now)  # of the turn between them, which is 3 - angle² for a small angle
         if trace > 3 - REAIM**2:
             return image
-        matrix = self._cells.matrix
-        homography = matrix @ now.T @ then @ np.linalg.inv(matrix)
-        return cv2.warpPerspective(image, homography, image.shape[::-1])
+        return cv2.warpPerspective(image, self._cells.homography(then, now), image.shape[::-1])

@@ -46,7 +46,7 @@ TRANSIENT = TransientNoiseModel()
 
 def _similarity(usual: Array, phases: Array) -> Array:
     """Return how nearly each bin comes from the usual direction, from 0 to 1."""
-    return np.abs(np.einsum("mb,mb->b", usual.conj(), phases)) / len(phases)
+    return np.abs((usual.conj() * phases).sum(axis=0)) / len(phases)
 
 
 class SteadyNoise:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import deque
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,7 +35,8 @@ class OnsetDetector:
         self._recent = first
         self._band_starts = np.arange(0, max(1, len(first) - ONSET.band_width // 2), ONSET.band_width)
         self._band_widths = np.diff(self._band_starts, append=len(first))
-        self._band_levels: deque[Array] = deque(maxlen=ONSET.band_memory)
+        self._band_levels = np.full((ONSET.band_memory, len(self._band_starts)), np.inf)  # a ring of frames
+        self._frames = 0
 
     def weigh(self, power: Array, phases: Array, own_voice: Array | float, is_idle: bool) -> Array:
         """Return each bin's weight, (1 - M / P)² where its power P exceeds the mask M of noise and echoes.
@@ -52,6 +52,7 @@ class OnsetDetector:
     def _band_rise(self, power: Array) -> Array:
         """A noise that has just begun is steady long before the minimum knows of it, which whole bands show."""
         level = np.add.reduceat(np.log(power + self._recent + TINY), self._band_starts) / self._band_widths
-        self._band_levels.append(level)
-        rise = np.exp(level - np.min(self._band_levels, axis=0))
-        return np.repeat(np.interp(rise, (ONSET.least_rise, ONSET.full_rise), (0, 1)), self._band_widths)
+        self._frames += 1
+        self._band_levels[self._frames % ONSET.band_memory] = level
+        rise = np.exp(level - self._band_levels.min(axis=0))
+        return np.interp(rise, (ONSET.least_rise, ONSET.full_rise), (0, 1)).repeat(self._band_widths)

@@ -8,7 +8,7 @@ import numpy as np
 
 from mpt_ros.audio.field import field_operator
 from mpt_ros.geometry.microphones import MicrophoneArray
-from mpt_ros.geometry.pose import Array, Pose, lengths, sphere, unit
+from mpt_ros.geometry.pose import Array, Pose, lengths, sphere
 from mpt_ros.settings import RoomSettings
 
 EXCLUDED = -2.0  # added to the coherence where no mouth can be, which puts it below any other
@@ -40,8 +40,10 @@ class Search:
         enough_pairs = np.sort(array.spacings)[len(array.channels) // 2 - 1] * 1.01  # in an array with no short ones
         short_pairs = np.flatnonzero(array.spacings <= max(PLAN.short_pair, enough_pairs))
         self._field = field_operator(array, self._grid, short_pairs)
-        self._trials = rng.standard_normal((len(PLAN.spreads), PLAN.trials, 4))  # three for direction, one for range
-        self._trials[:, 0] = 0  # the best so far is always tried
+        trials = rng.standard_normal((len(PLAN.spreads), PLAN.trials, 4)) * np.array(PLAN.spreads)[:, None, None]
+        trials[:, 0] = 0  # the best so far is always tried
+        self._turns = trials[..., :3].copy()
+        self._stretches = np.exp(PLAN.range_spread * trials[..., 3])
         self._masked_at: Pose | None = None
         self._admitted = np.ones(len(self._grid), bool)
 
@@ -53,9 +55,11 @@ class Search:
         if not self._admitted.any():
             return None
         best = self._grid[np.where(self._admitted, self._field @ table, -np.inf).argmax()]
-        for spread, trials in zip(PLAN.spreads, self._trials, strict=True):
-            ranges = lengths(best) * np.exp(PLAN.range_spread * spread * trials[:, 3:])
-            points = unit(unit(best) + spread * trials[:, :3]) * ranges.clip(PLAN.nearest, PLAN.farthest)
+        for turns, stretches in zip(self._turns, self._stretches, strict=True):
+            distance = lengths(best)
+            ranges = np.minimum(np.maximum(distance * stretches, PLAN.nearest), PLAN.farthest)
+            directions = best / distance + turns
+            points = directions * (ranges / lengths(directions))[:, None]
             is_admitted = self._room.admits(pose.to_parent(points), has_floor)
             coherence = self._array.coherence(table, points) + np.where(is_admitted, 0.0, EXCLUDED)
             best = points[coherence.argmax()]

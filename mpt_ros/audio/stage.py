@@ -39,7 +39,7 @@ class Stgcf:
         speech = self._detector.hear(mono)  # of silence too, so that it has forgotten by the time the sound is back
         speech = speech if is_usable else 0.0
         peaks, maps = self._locate(sound, speech, is_usable) if sound.array.is_directional else ([], NO_MAPS)
-        level = math.log(float(mono.std()) + QUIETEST)
+        level = math.log(math.sqrt(mono @ mono / len(mono)) + QUIETEST)
         return AcousticCues(
             stamp=sound.stamp,
             frame=sound.frame,

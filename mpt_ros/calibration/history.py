@@ -123,7 +123,7 @@ class History:
             return
         self.camera.add(time, cues.view.pose)
         faces = [tracklet for tracklet in cues.tracklets if tracklet.face]
-        if not faces:
+        if cues.is_carried or not faces:
             return
         camera = cues.view.camera
         depths = np.array([face.depth or FACE_HEIGHT * camera.fy / face.size for face in faces])

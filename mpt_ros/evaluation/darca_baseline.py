@@ -97,7 +97,7 @@ class PublishedDarca:
         self._targets = [target for target in self._targets if target.idle < LOST]
         if self._audio is not None:
             self._audio.predict(seconds)
-        if sight := step.newest(VisualCues):
+        if sight := step.sight:
             self._see(sight)
         for sound in step.every(AcousticCues):
             if sound.speech > 0.5:

@@ -50,7 +50,7 @@ def _masked(values: Iterable[Any]) -> Iterator[Any]:
         if isinstance(value, Picture):
             image, third = value.image.copy(), value.image.shape[1] // 3
             image[:, third : 2 * third] = 0
-            value = replace(value, image=image)
+            value = replace(value, decode=image.view)
         yield value
 
 

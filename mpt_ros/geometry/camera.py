@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import cv2
 import numpy as np
@@ -33,7 +33,7 @@ class Camera:
         focal = float(width / 2 / np.tan(horizontal / 2))
         return cls(width, height, focal, focal, (width - 1) / 2, (height - 1) / 2)
 
-    @property
+    @cached_property
     def size(self) -> Array:
         return np.array([self.width, self.height])
 
@@ -41,16 +41,27 @@ class Camera:
     def matrix(self) -> Array:
         return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1]], float)
 
+    @cached_property
+    def _inverse_matrix(self) -> Array:
+        return np.linalg.inv(self.matrix)
+
+    @lru_cache(8)  # noqa: B019, as a camera is small
     def resized(self, width: int, height: int) -> Camera:
         """The model of this camera's images once they are resampled to that size."""
         across, down = width / self.width, height / self.height
         cx, cy = (self.cx + 0.5) * across - 0.5, (self.cy + 0.5) * down - 0.5
         return replace(self, width=width, height=height, fx=self.fx * across, fy=self.fy * down, cx=cx, cy=cy)
 
+    def homography(self, then: Array, now: Array) -> Array:
+        """Return what takes pixels at one of its rotations to those at another, were there no distortion."""
+        return self.matrix @ now.T @ then @ self._inverse_matrix
+
     def rays(self, pixels: Array) -> Array:
         """Return the points at depth 1 in the optical frame, as (n, 3), of (n, 2) pixels."""
         column = np.array(pixels, float).reshape(-1, 1, 2)
-        if self.fisheye and self.distortion:
+        if not self.distortion:
+            return column[:, 0] @ self._inverse_matrix.T[:2] + self._inverse_matrix[:, 2]
+        if self.fisheye:
             flat = cv2.fisheye.undistortPoints(column, self.matrix, np.array(self.distortion))
         else:
             flat = _undistort(column, self.matrix, np.array(self.distortion), R=None, P=None, criteria=_CONVERGED)
@@ -85,7 +96,7 @@ class View:
     camera: Camera
     pose: Pose
 
-    @property
+    @cached_property
     def quarter_turns(self) -> int:
         """How many anticlockwise quarter turns put the image upright, for a camera on its side or upside down."""
         x, y, _ = -self.pose.rotation[2]  # straight down, in the optical frame

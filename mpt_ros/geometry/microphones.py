@@ -83,7 +83,10 @@ class MicrophoneArray:
         """Return the (microphones, bins) factors exp(i k d) that undo the paths d from a point in the array's frame."""
         paths = lengths(self.positions - source)
         phases = np.outer(paths - paths.mean(), wavenumbers).astype(np.float32)
-        return np.cos(phases) + 1j * np.sin(phases)
+        factors = np.empty(phases.shape, np.complex64)
+        factors.real = np.cos(phases)
+        factors.imag = np.sin(phases)
+        return factors
 
     def path_difference(self, table: Array, pair: int) -> float:
         """Return how much farther from a pair's first microphone than its second their correlation puts a source."""

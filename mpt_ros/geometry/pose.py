@@ -67,6 +67,8 @@ class Pose:
 
     def is_near(self, other: Pose, tolerance: float) -> bool:
         """Whether the poses put every point within a metre about `tolerance` metres apart, or less."""
+        if other is self:
+            return True
         apart = max(np.abs(self.rotation - other.rotation).max(), np.abs(self.position - other.position).max())
         return bool(apart <= tolerance)
 
@@ -77,10 +79,14 @@ OPTICAL_IN_BODY = Pose(rotation=np.array([[0.0, 0, 1], [-1, 0, 0], [0, -1, 0]]))
 
 def lengths(vectors: Array) -> Array:
     """Euclidean lengths along the last axis."""
+    if vectors.ndim == 1:  # for which NumPy's overhead is many times the work
+        return np.float64(math.hypot(*vectors.tolist()))  # type: ignore[return-value]
     return np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
 
 
 def unit(vectors: Array) -> Array:
+    if vectors.ndim == 1:
+        return vectors / max(float(lengths(vectors)), 1e-12)
     return vectors / np.maximum(lengths(vectors), 1e-12)[..., None]
 
 
@@ -94,4 +100,7 @@ def sphere(count: int) -> Array:
 
 
 def angle_between(first: Array, second: Array) -> Array:
-    return np.arccos(np.clip(np.einsum("...i,...i->...", unit(first), unit(second)), -1, 1))
+    if first.ndim == second.ndim == 1:
+        cosine = float(first @ second) / max(float(lengths(first) * lengths(second)), 1e-24)
+        return np.float64(math.acos(min(max(cosine, -1.0), 1.0)))  # type: ignore[return-value]
+    return np.arccos(np.einsum("...i,...i->...", unit(first), unit(second)).clip(-1, 1))

@@ -22,9 +22,9 @@ class ListeningModel:
     shortest: int = 10  # that are scored when a pause comes
     pause: int = 7  # unvoiced ones, which is before the utterance ends
     new_turn: int = 25  # between two voiced ones, after which someone else may be talking
-    rest: int = 60  # voiced ones that are passed over after each segment of a voice that is well known
+    rest: int = 100  # voiced ones that are passed over after each segment of a voice that is well known
     little: float = 2.0  # s of a voice
-    well_known: float = 6.0  # s
+    well_known: float = 4.0  # s
     most_voices: int = 3
     lapse: float = 1.0  # s out of sight, in which someone else may have taken the track's place
 

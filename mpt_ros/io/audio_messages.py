@@ -37,6 +37,7 @@ PORTAUDIO_FORMATS = {
 AUDIO_UTILS_FORMATS = {"float": "F32LE", "double": "F64LE", "signed_padded_24": "S24_32LE"} | {
     f"{sign}_{bits}": f"{sign[0].upper()}{bits}LE" for sign in ("signed", "unsigned") for bits in (8, 16, 24, 32)
 }
+NUMPY_KINDS = {"S": "i", "U": "u", "F": "f"}
 GSTREAMER_FORMAT = re.compile(r"(?P<kind>[SU](?=8|16|24|32)|F(?=32|64))(?P<bits>\d\d?)(?P<pad>_32)?(?P<order>[LB]E)?")
 
 
@@ -125,7 +126,7 @@ def _samples(data: Array, stated: Format) -> Array:
             f"Capture at most {MAX_CHANNELS} channels, at {MIN_RATE} to {MAX_RATE} Hz."
         )
     match = GSTREAMER_FORMAT.fullmatch(stated.sample.upper())
-    if match is None or int(match["bits"]) % 8:
+    if match is None or int(match["bits"]) % 8 or (match["pad"] and match["bits"] != "24"):
         raise InputError(f"The sample format {stated.sample!r} is unknown. Use S16LE, S24LE, S32LE or F32LE.")
     width = int(match["bits"]) // 8
     stored = 4 if match["pad"] else width
@@ -134,14 +135,18 @@ def _samples(data: Array, stated: Format) -> Array:
             f"An audio message has {len(data)} bytes, which isn't whole frames of {stated.channels} channels of "
             f"{stated.sample}. Make the driver's format match audio_info or array.preset."
         )
-    octets = data.reshape(-1, stored)[:, :: -1 if match["order"] == "BE" else 1][:, :width]
+    order = ">" if match["order"] == "BE" else "<"
+    if width == 3:  # which NumPy has no type for
+        widened = np.zeros((len(data) // stored, 4), np.uint8)
+        widened[:, 1:] = data.reshape(-1, stored)[:, :: -1 if order == ">" else 1][:, :width]
+        data = widened
+        width = 4
+        order = "<"
+    values = data.view(f"{order}{NUMPY_KINDS[match['kind']]}{width}")
     if match["kind"] == "F":
-        values = np.ascontiguousarray(octets).view(f"<f{width}")
         values = np.nan_to_num(values, nan=0, posinf=0, neginf=0).clip(-1e6, 1e6)
     else:
-        widened = np.zeros((len(octets), 4), np.uint8)
-        widened[:, 4 - width :] = octets
-        if match["kind"] == "U":
-            widened[:, 3] ^= 0x80
-        values = widened.view("<i4").astype(np.float32) * np.float32(2.0**-31)
+        values = values.astype(np.float32) * np.float32(2.0 ** (1 - 8 * width))
+    if match["kind"] == "U":
+        values -= 1
     return values.astype(np.float32, copy=False).reshape(-1, stated.channels)

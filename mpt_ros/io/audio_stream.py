@@ -90,7 +90,7 @@ class AudioStream:
         self._taken.append(identity)
         self._received += len(chunk.samples)
 
-        self._dc += min(1.0, duration / SECOND) * (chunk.samples.mean(axis=0) - self._dc)
+        self._dc += min(1.0, duration / SECOND) * (np.einsum("fc->c", chunk.samples) / len(chunk.samples) - self._dc)
         samples = chunk.samples - self._dc
         if self._resampler is not None:
             samples = self._resampler.resample_chunk(samples)

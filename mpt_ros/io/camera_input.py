@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -43,6 +44,7 @@ class CameraInput:
         self._depths: deque[tuple[int, Any]] = deque(maxlen=8)
         self._check = StampCheck()
         self._due = 0
+        self._is_readable = False  # the last image that was decoded
 
     def announce(self, info: Any) -> None:
         self._info = info
@@ -76,18 +78,16 @@ class CameraInput:
         if may_wait and not self._frames.is_known(mount, stamp):
             return None
         frame, pose = self._frames.locate(mount, stamp)
-        image = image_messages.decode(exposure.message)
-        height, width = image.shape[:2]
+        width, height = image_messages.size_of(exposure.message)
         camera = self._camera(width, height, fit=True)
         shrink = self._settings.camera.max_size / max(width, height)
         if shrink < 1:
             camera = camera.resized(round(width * shrink), round(height * shrink))
-            image = _shrunk(image, camera.width, camera.height)
         view = View(camera, pose)
         return Picture(
             stamp=stamp,
             frame=frame,
-            image=image,
+            decode=self._decoder(exposure.message, camera),
             view=view,
             source_size=(width, height),
             depth=self._depth(exposure.stamp),
@@ -96,6 +96,23 @@ class CameraInput:
             offset=(stamp - exposure.stamp) / SECOND,
             delay=(exposure.arrival - stamp) / SECOND,
         )
+
+    def _decoder(self, message: Any, camera: Camera) -> Callable[[], Array | None]:
+        """Decoding is put off while images prove readable. Otherwise it is done now, so that they can be refused."""
+        if not self._is_readable:
+            image = image_messages.decode(message, camera.width, camera.height)
+            self._is_readable = True
+            return lambda: image
+
+        def decode() -> Array | None:
+            with self._problems.noting("camera"):
+                self._is_readable = False
+                image = image_messages.decode(message, camera.width, camera.height)
+                self._is_readable = True
+                return image
+            return None
+
+        return decode
 
     def _depth(self, stamp: int) -> Array | None:
         nearest = min(self._depths, key=lambda depth: abs(depth[0] - stamp), default=None)
@@ -128,10 +145,3 @@ class CameraInput:
                 "Calibrate the camera in this mode, or set camera.field_of_view."
             )
         return camera.resized(width, height)
-
-
-def _shrunk(image: Array, width: int, height: int) -> Array:
-    """Sampling at twice the size and halving that is nearly as smooth as averaging areas, and much quicker."""
-    if image.shape[1] > 1.5 * width:
-        image = cv2.resize(image, (2 * width, 2 * height), interpolation=cv2.INTER_LINEAR)
-    return cv2.resize(image, (width, height), interpolation=cv2.INTER_LINEAR)

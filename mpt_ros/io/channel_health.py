@@ -26,6 +26,7 @@ class HealthModel:
     unrelated_below: float = 0.3  # correlation with each of them, which tells a hiss from a higher gain
     copied_above: float = 1 - 1e-6  # correlation. Real microphones differ by their own noise, at least.
     copied_blocks: int = 25  # in a row, or all since the start
+    rest: int = 5  # blocks from one whole check to the next, while all is well
     quietest: float = 1e-9  # power, about that of the last of 16 bits
     least_step: float = 1.5e-5  # from one sample to the next, which is half of that bit
 
@@ -48,27 +49,35 @@ class ChannelHealth:
         self._powers: deque[Array] = deque(maxlen=HEALTH.floor_blocks)
         self._clipping = np.zeros(count)
         self._copied_for = np.full(count, HEALTH.copied_blocks - 1)  # blocks
+        self._resting = 0
 
     def update(self, block: Array) -> None:
+        """While all is well, most blocks are only checked for dead channels."""
         samples = block.astype(float)
         products = samples @ samples.T / BLOCK
-        power = products.diagonal().copy()
+        power = products.diagonal()
+        self._powers.append(power)
+        self._power += HEALTH.power_gain * (power - self._power)
+        ranked = sorted(self._power.tolist())
+        usual = ranked[len(ranked) // 2]
+        second_loudest = ranked[-2:][0]
+        self.dead = (self._power <= HEALTH.dead_below * usual) | (power <= HEALTH.silent_below * second_loudest)
+        self._resting -= 1
+        if self._resting > 0:
+            return
+
         correlations = np.abs(products) / np.sqrt(np.outer(power, power) + 1e-40)
         np.fill_diagonal(correlations, 0)
         likeness = correlations.max(axis=1)
-
-        self._power += HEALTH.power_gain * (power - self._power)
         self._clipping += HEALTH.clipping_gain * ((np.abs(block) > HEALTH.full_scale).mean(axis=1) - self._clipping)
-        usual = np.sort(self._power)[len(power) // 2]
-        second_loudest = np.sort(self._power)[-2:][0]
-        self.dead = (self._power <= HEALTH.dead_below * usual) | (power <= HEALTH.silent_below * second_loudest)
         self.clipped = self._clipping > HEALTH.clipped_above
         self._find_hiss(power, likeness)
         self._find_copies(block, power, likeness)
+        is_suspect = self.hissing | (self._copied_for > 0) | (self._clipping > HEALTH.clipped_above / 10)
+        self._resting = 0 if is_suspect.any() else HEALTH.rest
 
     def _find_hiss(self, power: Array, likeness: Array) -> None:
         """It takes two others to show which one is wrong. A hiss lasts for as long as the floor is high."""
-        self._powers.append(power)
         floors = np.min(self._powers, axis=0)
         living = np.sort(floors[~self.dead])
         if len(living) < 3:
@@ -98,5 +107,5 @@ class ChannelHealth:
             ("identical", self.copied, "They give no bearing. Capture the raw microphones, not a processed signal."),
             ("clipped", self.clipped, "Lower the capture gain."),
         ):
-            names = ", ".join(f"mic_{channel}" for channel, bad in zip(self.channels, faulty, strict=True) if bad)
+            names = ", ".join(f"mic_{channel}" for channel, bad in zip(self.channels, faulty.tolist(), strict=True) if bad)
             yield kind, f"These channels are {kind}: {names}. {remedy}" if names else ""

@@ -85,9 +85,9 @@ class Devices:
         self._ready.set()
 
     def _watch(self, path: Path) -> None:
-        images = ((time.monotonic_ns() - age, image) for image, age in capture(path))
+        frames = ((time.monotonic_ns() - age, frame, screen) for frame, screen, age in capture(path))
         try:
-            for entry in image_entries(images, self._settings):
+            for entry in image_entries(frames, self._settings):
                 if self._stop.is_set():
                     break
                 self._heard_at["camera"] = time.monotonic_ns()

@@ -15,7 +15,7 @@ from mpt_ros.errors import InputError
 from mpt_ros.geometry.microphones import MicrophoneArray, microphone_array
 from mpt_ros.geometry.pose import OPTICAL_IN_BODY, Array, Pose
 from mpt_ros.geometry.presets import PRESETS, Preset
-from mpt_ros.geometry.transforms import TransformBuffer
+from mpt_ros.geometry.transforms import TransformBuffer, compose
 from mpt_ros.io.stamps import StampCheck, frame_of, stamp_of
 from mpt_ros.settings import Settings
 
@@ -199,9 +199,10 @@ class Frames:
 
     def locate_in(self, fixed: str, mount: Mount, stamp: int) -> Pose:
         self._require_link(fixed, mount.frame)
-        if self.buffer.known_until(fixed, mount.frame, MOVING_HOLD, STILL_HOLD) < stamp:
+        is_ahead = self.buffer.known_until(fixed, mount.frame) < stamp
+        if is_ahead and self.buffer.known_until(fixed, mount.frame, MOVING_HOLD, STILL_HOLD) < stamp:
             raise InputError(
                 f"TF from {fixed} to {mount.frame} has stopped, or is much older than the sensor's data. "
                 "Check that joint states and odometry are published, on the sensors' clock."
             )
-        return self.buffer.lookup(fixed, mount.frame, stamp) @ mount.pose
+        return compose(self.buffer.lookup(fixed, mount.frame, stamp), mount.pose)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any
 
@@ -21,23 +23,58 @@ CAMERA_INFO_TYPE = "sensor_msgs/msg/CameraInfo"
 MAX_PIXELS = 8192 * 4320
 DEPTH_UNITS = {"16UC1": 0.001, "32FC1": 1.0}  # metres (REP-118)
 SEMI_PLANAR = {"nv12": cv2.COLOR_YUV2BGR_NV12, "nv21": cv2.COLOR_YUV2BGR_NV21}  # half as many rows of colour follow
+REDUCED = {1: cv2.IMREAD_COLOR, 2: cv2.IMREAD_REDUCED_COLOR_2, 4: cv2.IMREAD_REDUCED_COLOR_4, 8: cv2.IMREAD_REDUCED_COLOR_8}
 ALIASES = {"8UC1": "mono8", "8UC3": "bgr8", "8UC4": "bgra8"}
 
 
-def decode(message: Any) -> Array:
-    """An Image or CompressedImage as BGR."""
-    if not hasattr(message, "format"):
-        return _raw(message, ALIASES.get(message.encoding, message.encoding), "bgr8")
-    data = np.frombuffer(message.data, np.uint8)
-    if size := stated_size(data.data):
-        _check_size(*size)
+@dataclass(frozen=True, eq=False)
+class Undrawn:
+    """A frame of a file or a device, in a message's place. `draw` gives it as BGR, at a width and a height."""
+
+    header: Any
+    width: int
+    height: int
+    draw: Callable[[int, int], Array]
+
+
+def size_of(message: Any) -> tuple[int, int]:
+    """Return an image's width and height, from its header if it has a known one."""
+    if hasattr(message, "format"):
+        width, height = stated_size(memoryview(message.data)) or _decompressed(message, 1).shape[1::-1]
+    else:
+        width, height = int(message.width), int(message.height)
+    _check_size(width, height)
+    return width, height
+
+
+def decode(message: Any, width: int, height: int) -> Array:
+    """Return an Image, a CompressedImage or an `Undrawn` as BGR of that size, which is no more than its own."""
+    if isinstance(message, Undrawn):
+        return message.draw(width, height)
+    if hasattr(message, "format"):
+        own_width, _ = stated_size(memoryview(message.data)) or (width, height)
+        image = _decompressed(message, own_width / width)
+    else:
+        image = _raw(message, ALIASES.get(message.encoding, message.encoding), "bgr8")
+    return image if image.shape[:2] == (height, width) else _shrunk(image, width, height)
+
+
+def _shrunk(image: Array, width: int, height: int) -> Array:
+    """Sampling at twice the size and halving that is nearly as smooth as averaging areas, and much quicker."""
+    if image.shape[1] > 1.5 * width:
+        image = cv2.resize(image, (2 * width, 2 * height), interpolation=cv2.INTER_LINEAR)
+    return cv2.resize(image, (width, height), interpolation=cv2.INTER_LINEAR)
+
+
+def _decompressed(message: Any, most_reduction: float) -> Array:
+    """A JPEG is quicker to decode at a half, a quarter or an eighth of its size."""
+    mode = REDUCED[max(reduction for reduction in REDUCED if reduction <= most_reduction)]
     try:
-        image = cv2.imdecode(data, cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION)
+        image = cv2.imdecode(np.frombuffer(message.data, np.uint8), mode | cv2.IMREAD_IGNORE_ORIENTATION)
     except cv2.error:
         image = None
     if image is None:
         raise InputError(f"A compressed image ({message.format!r}) is damaged, or isn't JPEG or PNG. Send those.")
-    _check_size(image.shape[1], image.shape[0])
     return image
 
 

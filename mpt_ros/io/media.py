@@ -7,18 +7,21 @@ import logging
 import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import av
 import numpy as np
+from av.video.reformatter import VideoReformatter
 
 from mpt_ros.cues import SECOND
 from mpt_ros.errors import InputError
 from mpt_ros.geometry.camera import Camera
 from mpt_ros.geometry.pose import Array
 from mpt_ros.io.frames import described_microphones
-from mpt_ros.io.messages import Entry, audio_frame, camera_info, raw_image
+from mpt_ros.io.image_messages import Undrawn
+from mpt_ros.io.messages import Entry, audio_frame, camera_info, header
 from mpt_ros.settings import CameraSettings, Settings
 
 log = logging.getLogger(__name__)
@@ -81,11 +84,28 @@ def stamped_frames(media: Any, stream: Any) -> Iterator[tuple[int, Any]]:
         yield round(time * SECOND), frame
 
 
-def upright_bgr(frame: Any, stream: Any) -> Array:
-    """Return a frame as a player shows it: with square pixels, and turned as the phone was held."""
-    width = round(frame.width * (stream.sample_aspect_ratio or 1))
-    image = frame.to_ndarray(width=width, height=frame.height, format="bgr24")
-    return np.ascontiguousarray(np.rot90(image, round(frame.rotation / 90)))
+class Screen:
+    """Shows a stream's frames as a player does: with square pixels, and turned as the phone was held."""
+
+    def __init__(self, stream: Any) -> None:
+        self._pixel_aspect = stream.sample_aspect_ratio or 1
+        self._reformatter = VideoReformatter()
+
+    def size(self, frame: Any) -> tuple[int, int]:
+        width = round(frame.width * self._pixel_aspect)
+        return (frame.height, width) if _quarter_turns(frame) % 2 else (width, frame.height)
+
+    def draw(self, frame: Any, width: int, height: int) -> Array:
+        """Return it as BGR of that size."""
+        turns = _quarter_turns(frame)
+        if turns % 2:
+            width, height = height, width
+        image = self._reformatter.reformat(frame, width, height, "bgr24").to_ndarray()
+        return np.ascontiguousarray(np.rot90(image, turns))
+
+
+def _quarter_turns(frame: Any) -> int:
+    return int(round(frame.rotation / 90))
 
 
 def assumed_camera(width: int, height: int, settings: CameraSettings) -> Camera:
@@ -93,16 +113,15 @@ def assumed_camera(width: int, height: int, settings: CameraSettings) -> Camera:
     return Camera.from_field_of_view(width, height, math.radians(settings.field_of_view) or usual)
 
 
-def image_entries(images: Iterable[tuple[int, Array]], settings: Settings) -> Iterator[Entry]:
-    """Return stamped BGR images as messages, with a calibration whenever their size changes."""
-    frame = settings.camera.frame or settings.array.parent
-    shape = None
-    for stamp, image in images:
-        if image.shape != shape:
-            shape = image.shape
-            camera = assumed_camera(shape[1], shape[0], settings.camera)
-            yield Entry("camera_info", stamp, camera_info(stamp, frame, camera))
-        yield Entry("image", stamp, raw_image(stamp, frame, image))
+def image_entries(frames: Iterable[tuple[int, Any, Screen]], settings: Settings) -> Iterator[Entry]:
+    """Return stamped frames as messages, with a calibration whenever their size changes."""
+    link = settings.camera.frame or settings.array.parent
+    size = None
+    for stamp, frame, screen in frames:
+        if screen.size(frame) != size:
+            size = screen.size(frame)
+            yield Entry("camera_info", stamp, camera_info(stamp, link, assumed_camera(*size, settings.camera)))
+        yield Entry("image", stamp, Undrawn(header(stamp, link), *screen.size(frame), partial(screen.draw, frame)))
 
 
 class Media:
@@ -141,11 +160,12 @@ class Media:
         images = image_entries(self._images(), self._settings) if self.has_video else ()
         return heapq.merge(images, self._audio() if self._has_audio else (), key=lambda entry: entry.arrival)
 
-    def _images(self) -> Iterator[tuple[int, Array]]:
+    def _images(self) -> Iterator[tuple[int, Any, Screen]]:
         with open_media(self._path) as media:
             stream = film_of(media)
+            screen = Screen(stream)
             for stamp, frame in stamped_frames(media, stream):
-                yield max(stamp, 0), upright_bgr(frame, stream)
+                yield max(stamp, 0), frame, screen
 
     def _audio(self) -> Iterator[Entry]:
         with open_media(self._path) as media:

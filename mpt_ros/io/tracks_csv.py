@@ -23,17 +23,18 @@ class TracksWriter:
 
     def write(self, people: People, sight: Picture | VisualCues | None) -> None:
         """`sight` gives the camera for the pixel columns."""
-        for person in people.people:
-            pixel = _source_pixel(person.position, sight) if sight else None
+        positions = np.array([person.position for person in people.people])
+        pixels = _source_pixels(positions, sight) if sight and people.people else [None] * len(positions)
+        for person, pixel in zip(people.people, pixels, strict=True):
             self._rows.writerow(
                 [
                     seconds_text(people.stamp),
                     person.id,
-                    *(f"{value:.4f}" for value in person.position),
+                    *(f"{value:.4f}" for value in person.position.tolist()),
                     *(("", "") if pixel is None else (f"{value:.2f}" for value in pixel)),
                     f"{person.speaking:.4f}",
                     as_text(person.name),
-                    *(f"{value:.6g}" for value in person.covariance[UPPER]),
+                    *(f"{value:.6g}" for value in person.covariance[UPPER].tolist()),
                     int(person.has_floor),
                     person.person_id,
                     probability_text(person.facing),
@@ -50,7 +51,8 @@ def as_text(cell: str) -> str:
     return f"'{cell}" if cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
 
 
-def _source_pixel(position: Array, sight: Picture | VisualCues) -> Array | None:
+def _source_pixels(positions: Array, sight: Picture | VisualCues) -> list[list[float] | None]:
     camera = sight.view.camera
-    pixel = sight.view.project(position[None])[0]
-    return (pixel + 0.5) * sight.source_size / camera.size - 0.5 if camera.contains(pixel) else None
+    pixels = sight.view.project(positions)
+    scaled = (pixels + 0.5) * sight.source_size / camera.size - 0.5
+    return [pixel if is_inside else None for pixel, is_inside in zip(scaled.tolist(), camera.contains(pixels), strict=True)]

@@ -5,13 +5,13 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import av
 
 from mpt_ros.cues import SECOND
 from mpt_ros.errors import InputError
-from mpt_ros.geometry.pose import Array
-from mpt_ros.io.media import decoded, film_of, open_media, stamped_frames, upright_bgr
+from mpt_ros.io.media import Screen, decoded, film_of, open_media, stamped_frames
 
 DEVICES = Path("/sys/class/video4linux")
 # The driver takes the nearest mode that the camera has. `abs` puts the frames' times on the computer's calendar.
@@ -43,19 +43,19 @@ def find_webcam(device: str) -> Path:
     return found[0]
 
 
-def capture(path: Path) -> Iterator[tuple[Array, int]]:
-    """Yield each BGR image as it comes, with its age in nanoseconds."""
+def capture(path: Path) -> Iterator[tuple[Any, Screen, int]]:
+    """Yield each frame as it comes, with what draws it, and its age in nanoseconds."""
     yield from _played(path) if path.is_file() else _captured(path)
 
 
-def _captured(path: Path) -> Iterator[tuple[Array, int]]:
+def _captured(path: Path) -> Iterator[tuple[Any, Screen, int]]:
     try:
         with av.open(str(path), "r", "v4l2", CAPTURE) as camera:
             stream = camera.streams.video[0]
+            screen = Screen(stream)
             for frame in decoded(camera, stream):
-                image = upright_bgr(frame, stream)
                 age = time.time() - (frame.time or 0)
-                yield image, round(age * SECOND) if 0 < age < OLDEST else 0
+                yield frame, screen, round(age * SECOND) if 0 < age < OLDEST else 0
     except av.FFmpegError as error:
         raise InputError(
             f"The camera {path} gives no images ({error.strerror}). "
@@ -63,12 +63,13 @@ def _captured(path: Path) -> Iterator[tuple[Array, int]]:
         ) from error
 
 
-def _played(path: Path) -> Iterator[tuple[Array, int]]:
+def _played(path: Path) -> Iterator[tuple[Any, Screen, int]]:
     with open_media(path) as media:
         stream = film_of(media)
         if stream is None:
             raise InputError(f"{path} has no pictures. Set camera.device to a webcam or a video.")
+        screen = Screen(stream)
         began = time.monotonic_ns()
         for stamp, frame in stamped_frames(media, stream):
             time.sleep(max(began + stamp - time.monotonic_ns(), 0) / SECOND)
-            yield upright_bgr(frame, stream), 0
+            yield frame, screen, 0

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
@@ -39,7 +40,7 @@ class _Hosted:
         self._latest: dict[type[Stamped], _Latest] = {}
 
     def needs(self, port: type[Value]) -> bool:
-        return port in self.spec.inputs and (self._selective is None or self._selective.needs(port))
+        return self._selective is None or self._selective.needs(port)
 
     def retune(self, settings: Settings) -> None:
         self._settings = settings
@@ -103,6 +104,10 @@ class Graph:
     ) -> None:
         self._is_wanted = is_wanted
         self._hosted = [_Hosted(spec, settings) for spec in specs]
+        self._takers: dict[type[Value], list[_Hosted]] = defaultdict(list)
+        for hosted in self._hosted:
+            for port in hosted.spec.inputs:
+                self._takers[port].append(hosted)
         self.outputs = {port for hosted in self._hosted for port in hosted.spec.outputs}
         self.inputs = {port for hosted in self._hosted for port in hosted.spec.inputs} - self.outputs
 
@@ -122,16 +127,14 @@ class Graph:
 
     def needs(self, port: type[Value]) -> bool:
         """Return whether one of its stages has a use for a port's values now."""
-        return any(hosted.needs(port) for hosted in self._hosted)
+        return any(hosted.needs(port) for hosted in self._takers[port])
 
     def _is_needed(self, port: type[Value]) -> bool:
-        return self._is_wanted(port) or self.needs(port)
+        return self.needs(port) or self._is_wanted(port)
 
     def push(self, value: Value) -> Iterator[Value]:
         """Give a value to the stages that take it. Yield all that they make, and all that is made of that."""
-        for hosted in self._hosted:
-            if not isinstance(value, hosted.spec.inputs):
-                continue
+        for hosted in self._takers[type(value)]:
             if hosted.spec.on_demand and not any(map(self._is_needed, hosted.spec.outputs)):
                 hosted.rest()
             else:

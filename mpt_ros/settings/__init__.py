@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -99,11 +100,12 @@ class RoomSettings:
     def admits(self, points: NDArray[Any], has_floor: bool) -> NDArray[np.bool_]:
         """Return which of the (..., 3) points in the fixed frame could be a mouth."""
         limits = [self.x, self.y, self.heights] if has_floor else [self.x, self.y]
-        inside = np.ones(points.shape[:-1], bool)
-        for axis, (low, high) in enumerate(limits):
-            if low > -UNBOUNDED or high < UNBOUNDED:
-                inside &= (points[..., axis] >= low) & (points[..., axis] <= high)
-        return inside
+        within = [
+            (points[..., axis] >= low) & (points[..., axis] <= high)
+            for axis, (low, high) in enumerate(limits)
+            if low > -UNBOUNDED or high < UNBOUNDED
+        ]
+        return reduce(np.logical_and, within) if within else np.ones(points.shape[:-1], bool)
 
 
 @dataclass(frozen=True)
@@ -128,13 +130,16 @@ class StgcfSettings:
 @dataclass(frozen=True)
 class VisualSettings:
     search_rate: float = setting(
-        5.0, "How often the whole frame is searched for faces.", "Hz", (0.2, 30), tuned_in="visual"
+        5.0, "How often what has changed in the image is searched for faces.", "Hz", (0.2, 30), tuned_in="visual"
+    )
+    steady_rate: float = setting(
+        8.5, "How often faces that hardly move are looked at. 30 takes every image.", "Hz", (5, 30), tuned_in="visual"
     )
     face_threshold: float = setting(
         0.7, "The detector's score at which a face starts a tracklet.", "", (0.3, 1), tuned_in="visual"
     )
     landmarks: bool = setting(True, "Read each face's lips, and which way it is turned.")
-    body_rate: float = setting(1.0, "How often the whole frame is searched for bodies. 0 is never.", "Hz", (0, 10))
+    body_rate: float = setting(1.0, "How often bodies are searched for, while anything stirs. 0 is never.", "Hz", (0, 10))
     backbone: str = setting("", "An ONNX file of your own Siamese features. Empty takes MobileNetV3-small.")
 
 
@@ -258,6 +263,11 @@ class Settings:
     gaze: GazeSettings = field(default_factory=GazeSettings)
     follow: FollowSettings = field(default_factory=FollowSettings)
     calibration: CalibrationSettings = field(default_factory=CalibrationSettings)
+
+
+def at_every_image(settings: Settings) -> Settings:
+    """Return them so that no image with a face in it is passed over."""
+    return replace(settings, visual=replace(settings.visual, steady_rate=30.0))
 
 
 def _require_rising(name: str, values: tuple[float, ...]) -> None:

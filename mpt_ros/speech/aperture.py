@@ -48,14 +48,14 @@ class Aperture:
         phases = cdist(positions, positions)[..., None] * self._wavenumbers
         coherence = (1 - APERTURE.self_noise) * np.sinc(phases / np.pi)
         self.diffuse = loaded(coherence, APERTURE.self_noise).astype(np.complex64)
+        self._echoes = APERTURE.reverberant * self.diffuse
         direct = (1 - APERTURE.reverberant) * np.exp(-((APERTURE.bearing_error * phases) ** 2) / 2)
         self._direct = direct.astype(np.float32)
 
-    def direct_path(self, mouth: Array) -> Array:
-        """Return the covariance of the steering vector to a place in the array's frame."""
-        steering = self._array.alignment(mouth, self._wavenumbers)[self._microphones].conj()
-        return outer(steering, steering)
+    def steering(self, mouth: Array) -> Array:
+        """Return the steering vector to a place in the array's frame."""
+        return self._array.alignment(mouth, self._wavenumbers)[self._microphones].conj()
 
-    def talker(self, mouth: Array) -> Array:
-        """Return the covariance of a voice there, with its echoes."""
-        return self._direct * self.direct_path(mouth) + APERTURE.reverberant * self.diffuse
+    def talker(self, steering: Array) -> Array:
+        """Return the covariance of a voice from there, with its echoes."""
+        return self._direct * outer(steering, steering) + self._echoes

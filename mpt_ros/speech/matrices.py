@@ -30,7 +30,9 @@ def mean_diagonal(matrices: Array) -> Array:
 
 def loaded(matrices: Array, loading: float) -> Array:
     """Return the matrices with that much added to their diagonals."""
-    return matrices + loading * np.eye(matrices.shape[-2], dtype=np.float32)[..., None]
+    result = matrices.copy()
+    np.einsum("...iib->...ib", result)[...] += loading  # a view of the diagonals
+    return result
 
 
 def invert(matrices: Array) -> tuple[Array, Array]:

@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from mpt_ros.cues import BLOCK_TIME, SECOND, Person, Sound
-from mpt_ros.geometry.pose import Array, angle_between
+from mpt_ros.geometry.pose import Array, Pose, angle_between
 from mpt_ros.speech.aperture import Aperture
 from mpt_ros.speech.dereverberation import Dereverberator
 from mpt_ros.speech.frames import FREQUENCIES, analyse
-from mpt_ros.speech.matrices import TINY, power
+from mpt_ros.speech.matrices import TINY, outer, power
 from mpt_ros.speech.mixture import Source, Voice, share_out
 
 
@@ -25,7 +25,8 @@ class SeparationModel:
     renewal: int = 10  # frames between filters
     memory: float = 5.0  # s of sound, over which what has been learned falls by e
     turn: float = 0.6  # rad that the array turns, or a talker moves round it, over which it does likewise
-    least_turn: float = 0.05  # rad that the array turns, at which the filters are renewed at once
+    least_turn: float = 0.05  # rad that the array must turn, for what has been learned to be turned with it
+    renewing_turn: float = 0.12  # rad, at which the filters are renewed at once
     least_move: float = 0.07  # rad that a talker must move, to be told from the track's own noise
     unlearned: float = 0.3  # the share of the other sound that is kept, when some of it proves to be a new talker
     rival_gain: float = 0.2  # that the post-filter gives to a bin of another talker's
@@ -100,7 +101,7 @@ class Separator:
             *masks, _ = share_out(frame.spectra, self._sources(), [*weights, 1.0])
             frame.masks = dict(zip(self._talkers, masks, strict=True))
             self._unrenewed += 1
-            has_turned = self._last.pose.turn_from(self._renewed_at) > SEPARATION.least_turn
+            has_turned = self._last.pose.turn_from(self._renewed_at) > SEPARATION.renewing_turn
             if self._unrenewed == SEPARATION.renewal or has_turned:
                 self._renew(people)
 
@@ -149,10 +150,10 @@ class Separator:
         return not self._talkers.keys() <= known.keys()
 
     def _new_talker(self, person: Person) -> _Talker:
-        return _Talker(Voice(self._expected(person)), self._heading(person))
+        return _Talker(Voice(self._aperture.talker(self._steering(person, self._last.pose))), self._heading(person))
 
-    def _expected(self, person: Person) -> Array:
-        return self._aperture.talker(self._last.pose.to_child(person.position))
+    def _steering(self, person: Person, pose: Pose) -> Array:
+        return self._aperture.steering(pose.to_child(person.position))
 
     def _heading(self, person: Person) -> Array:
         return (person.position - self._last.pose.position)[:2]
@@ -170,10 +171,11 @@ class Separator:
             if moved > SEPARATION.least_move:
                 talker.heading = self._heading(person)
                 talker.source.forget(math.exp(-moved / SEPARATION.turn))
+            steering = self._steering(person, pose)
             if pose.turn_from(before) > SEPARATION.least_turn:
-                now, then = (self._aperture.direct_path(each.to_child(person.position)) for each in (pose, before))
-                talker.source.turn(now * then.conj())
-            talker.source.expected = self._expected(person)
+                change = steering * self._steering(person, before).conj()
+                talker.source.turn(outer(change, change))
+            talker.source.expected = self._aperture.talker(steering)
             talker.weights = None
         for source in self._sources():
             source.forget(kept)

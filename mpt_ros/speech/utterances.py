@@ -89,7 +89,7 @@ class Endpointer:
         samples = self._synthesiser.add(frame.spectrum)
         threshold = ENDPOINTS.still_voiced_above if self._open else ENDPOINTS.voiced_above
         least_share = min(ENDPOINTS.least_share + 1 - frame.speaking, ENDPOINTS.sure_share)
-        is_voiced = self._speech_probability(samples) > threshold and frame.share > least_share
+        is_voiced = frame.share > least_share and self._speech_probability(samples) > threshold
         block = Speech(self.person.id, frame.stamp, samples, is_voiced, self.rivals)
         self.heard_until = frame.stamp
         self._unvoiced = 0 if is_voiced else self._unvoiced + 1

@@ -9,14 +9,17 @@ import numpy as np
 from mpt_ros.geometry.pose import Array, lengths
 from mpt_ros.tracking.measurement import Glimpse, Measurement, Proposal
 from mpt_ros.tracking.models import Models
-from mpt_ros.tracking.particles import Particles
+from mpt_ros.tracking.particles import Particles, Summary
 from mpt_ros.tracking.prior import PlacePrior
 
 IDENTITY = np.eye(3)
 
 
 class PositionFilter:
-    """`stature` is the usual height of this mouth, once it has been seen for a while."""
+    """`stature` is the usual height of this mouth, once it has been seen for a while.
+
+    The particles are only moved on when they are needed, or have fallen a stride behind. Until then they coast.
+    """
 
     def __init__(
         self,
@@ -28,7 +31,7 @@ class PositionFilter:
         rng: np.random.Generator,
     ) -> None:
         self.prior = prior
-        self.particles = Particles(positions, walking, models.motion, models.body, rng)
+        self._particles = Particles(positions, walking, models.motion, models.body, rng)
         self.stature: float | None = None
         self.was_sized = False  # whether a face or a body has ever given the range
         self.knows_size = False  # whether one has been seen at a measured range
@@ -39,46 +42,80 @@ class PositionFilter:
         self._unranged = math.inf  # s since the range was measured
         self._range_error = models.body.range_spread  # log, along the ray from the next
         self._range_origin = sensor
-        self._moments: tuple[Array, Array] | None = None
+        self._behind = 0.0  # s by which the particles are
+        self._is_seen = False
+        self._summary: Summary | None = None
+        self._position: Array | None = None
         self.weigh(prior.log(positions))
 
     @property
+    def particles(self) -> Particles:
+        if self._behind:
+            self._catch_up()
+        return self._particles
+
+    @property
     def position(self) -> Array:
-        return self._current_moments()[0]
+        if self._position is None:
+            summary = self._current_summary()
+            self._position = summary.position + self._behind * summary.velocity
+        return self._position
 
     @property
     def velocity(self) -> Array:
-        return self.particles.weights @ self.particles.velocities
+        return self._current_summary().velocity
+
+    @property
+    def own_size(self) -> float:
+        return self._particles.own_size
+
+    def sample(self, age: float) -> Array:
+        """Return where a few particles that stand for them all were, so many seconds ago."""
+        summary = self._current_summary()
+        return summary.positions + (self._behind - age) * summary.velocities
 
     def covariance(self, caution: float = 1.0) -> Array:
         """Return the particles' spread, plus the errors of calibration and range. `caution` widens the last."""
-        position, spread = self._current_moments()
-        along_ray = caution * self._range_error * (position - self._range_origin)
+        spread = self._current_summary().spread
+        along_ray = caution * self._range_error * (self.position - self._range_origin)
         return spread + self._model.calibration_error**2 * IDENTITY + along_ray[:, None] * along_ray
 
-    def _current_moments(self) -> tuple[Array, Array]:
-        if self._moments is None:
-            self._moments = self.particles.moments()
-        return self._moments
+    def _current_summary(self) -> Summary:
+        if self._summary is None:
+            self._summary = self._particles.summary()
+        return self._summary
+
+    def _note_change(self) -> None:
+        self._summary = None
+        self._position = None
 
     def weigh(self, log_likelihood: Array) -> None:
         self.particles.weigh(log_likelihood)
-        self._moments = None
+        self._note_change()
 
     def predict(self, seconds: float, is_seen: bool, is_sensed: bool) -> None:
-        """The priors pull a little at each step, and more while nothing holds the particles to a face."""
         model = self._model
         self._follow_stature(seconds, is_seen, is_sensed)
         self._unranged += seconds
         drifted = math.sqrt(self._range_error**2 + model.range_drift**2 * seconds)
         self._range_error = min(drifted, self._body.range_spread)
+        self._is_seen = is_seen
+        self._behind += seconds
+        self._position = None
+        if self._behind > model.longest_stride:
+            self._catch_up()
 
+    def _catch_up(self) -> None:
+        """The priors pull a little at each step, and more while nothing holds the particles to a face."""
+        model = self._model
+        seconds = self._behind
+        self._behind = 0.0
         self.particles.resample()
         self.particles.predict(seconds, self._range_origin)
         positions = self.particles.positions
         place = self.prior.log(positions)
         stature = self._log_stature(positions)
-        if is_seen:
+        if self._is_seen:
             self.weigh(min(1.0, seconds / model.prior_time_seen) * (place + stature))
         else:
             place += self._log_distance(positions)
@@ -113,7 +150,7 @@ class PositionFilter:
             were = lengths(self.particles.positions[chosen] - camera) + 1e-6
             self.particles.stretch(chosen, lengths(positions - camera) / were, is_seen=True)
         self.particles.reset(chosen, positions, share * mass * np.exp(self._log_stature(positions)))
-        self._moments = None
+        self._note_change()
 
     def update(self, measurement: Measurement, log_likelihood: Array, share: float, exponent: float) -> None:
         """Weigh the particles by (1 - β + β L / E[L]) to the power of the attention's exponent.
@@ -164,4 +201,4 @@ class PositionFilter:
         is_accepted = np.log(self._rng.random(len(chosen))) < after - before
         self.particles.move(chosen[is_accepted], proposed[is_accepted])
         self.particles.stretch(chosen[is_accepted], factors[is_accepted], is_seen)
-        self._moments = None
+        self._note_change()

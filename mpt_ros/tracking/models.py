@@ -63,6 +63,7 @@ class FilterModel:
     prior_time_seen: float = 2.2  # s in which the priors on place and stature count once, while someone is seen
     place_time_unseen: float = 1.0  # s, likewise for the place while they aren't
     stature_time_unseen: float = 0.3  # s, and for the stature
+    longest_stride: float = 0.13  # s for which particles that nothing has measured may be left to coast
     sliding: float = 0.3  # the share of the particles that try another range at each update
     seen_for: float = 0.3  # s after a sighting that someone still counts as seen
     ranged_for: float = 1.0  # s after it was measured that a range still counts as known
@@ -154,6 +155,8 @@ class FaceModel:
     weights_last: float = 0.5  # s
     detection_rate: float = 3.0  # 1/s, at which someone in plain view is found
     hidden_share: float = 0.05  # of that rate, behind another person
+    usual_look: float = 0.04  # s that an image stands for at those errors
+    most_looks: float = 2.5  # that one counts for, when those between were passed over
     longest_look: float = 0.5  # s that one image stands for
     newcomer_rate: float = 0.1  # density/s of people who have no track
     edge: float = 2.0  # face heights from the image's edge, within which people come in

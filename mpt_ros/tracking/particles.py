@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,16 @@ from mpt_ros.tracking.models import BodyModel, MotionModel
 
 LEAST_LOG_LIKELIHOOD = -60.0  # against the best particle's, so that no weight becomes 0
 GREATEST_STRETCH = 2.0  # of a particle's noise or velocity, either way, for being at another range
+SAMPLED = 64
 NORMALS = np.random.default_rng(0).standard_normal(2**16)
+
+
+class Summary(NamedTuple):
+    position: Array  # the mean
+    spread: Array  # its covariance
+    velocity: Array
+    positions: Array  # of SAMPLED particles that are drawn by their weights
+    velocities: Array
 
 
 class Particles:
@@ -144,8 +154,14 @@ class Particles:
         self._sizes = self._sizes[picks]
         self.weights = np.full(len(self), 1 / len(self))
 
-    def moments(self) -> tuple[Array, Array]:
-        """Return the position's mean and covariance."""
+    def summary(self) -> Summary:
         mean = self.weights @ self.positions
         offsets = self.positions - mean
-        return mean, (offsets.T * self.weights) @ offsets
+        drawn = self.draw(SAMPLED)
+        return Summary(
+            position=mean,
+            spread=(offsets.T * self.weights) @ offsets,
+            velocity=self.weights @ self.velocities,
+            positions=self.positions.take(drawn, axis=0),
+            velocities=self.velocities.take(drawn, axis=0),
+        )

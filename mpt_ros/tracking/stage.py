@@ -26,7 +26,6 @@ log = logging.getLogger(__name__)
 TOO_OLD = 3 * SECOND // 2  # a scan that comes later than this is dropped
 HEARING_LASTS = SECOND // 2  # after a block of audio
 MUTE_LASTS = SECOND // 2  # after a muted block, if no other comes
-SHOWN_PARTICLES = 40
 
 
 class Tracker:
@@ -170,5 +169,5 @@ class Tracker:
             orientation=glimpse.orientation if glimpse else None,
             facing=glimpse.facing if glimpse else None,
             is_ignored=is_ignored,
-            particles=track.particles.positions[track.particles.draw(SHOWN_PARTICLES)],
+            particles=track.sample(),
         )

@@ -144,9 +144,13 @@ class Track:
 
     @property
     def appearance(self) -> Appearance:
-        face_size = self.particles.own_size if self._filter.knows_size else None
+        face_size = self._filter.own_size if self._filter.knows_size else None
         stature = self._filter.stature or float(self.position[2])
         return Appearance(self._colour, stature if self.was_seen else None, face_size)
+
+    def sample(self, age: float = 0.0) -> Array:
+        """Return a few points that stand for its particles, as those were so many seconds ago."""
+        return self._filter.sample(age)
 
     def contact(self, sense: Sense) -> Contact | None:
         return self._contacts.get(sense)

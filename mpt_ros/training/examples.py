@@ -13,7 +13,7 @@ from mpt_ros.cues import Step, Tracklet, Value, VisualCues
 from mpt_ros.geometry.pose import Array
 from mpt_ros.pipeline.graph import Graph
 from mpt_ros.pipeline.stages import StageSpec, select
-from mpt_ros.settings import Settings
+from mpt_ros.settings import Settings, at_every_image
 from mpt_ros.stage import Ids
 from mpt_ros.training.labels import LABELS, SPAN
 
@@ -40,7 +40,7 @@ class _Collector:
         return ()
 
     def _keep(self, step: Step) -> None:
-        acoustic, sight = self._listener.maps(step), step.newest(VisualCues)
+        acoustic, sight = self._listener.maps(step), step.sight
         if sight is not None:
             for tracklet in sight.tracklets:
                 maps = stacked(acoustic, tracklet, sight.view.camera)
@@ -66,7 +66,7 @@ def collect(values: Iterable[Value], settings: Settings, labels: str) -> list[Ex
         return collectors[-1]
 
     stages = [*select("stgcf", "visual"), StageSpec("collector", build, stepped=select("attention")[0].stepped)]
-    for _ in Graph(settings, stages).run(values):
+    for _ in Graph(at_every_image(settings), stages).run(values):
         pass
     for collector in collectors:
         collector.close(keep=set())

@@ -21,6 +21,7 @@ class BodySearchModel:
     faceless_after: float = 0.15  # s, after which a head needs a body
     close_rate: float = 1.5  # times the rate of searches, at which such heads get a look, in turn
     busy_rate: float = 0.5  # the share of that rate which is left while two faces are being read
+    calm_delay: float = 3.0  # s by which a search is put off, while nothing stirs and every head shows its face
     outside_lasts: float = 2.0  # s after boxes from the robot's own detector, in which ours rests
 
 
@@ -38,14 +39,18 @@ class BodySearch:
         self._close_due = 0
         self._looked_at: dict[Head, int] = {}
 
-    def search(self, picture: Picture, heads: Sequence[Head]) -> list[Face]:
-        """Put heads that show no face on their bodies. Return the bodies that are nobody's."""
+    def search(self, picture: Picture, heads: Sequence[Head], stirred_at: int) -> list[Face]:
+        """Put heads that show no face on their bodies. Return the bodies that are nobody's.
+
+        `stirred_at` is when the image last changed, apart from the people who are known.
+        """
         if picture.bodies is not None:
             self._wide_due = self._close_due = picture.stamp + round(SEARCH.outside_lasts * SECOND)
             return _share_out(heads_of_boxes(picture), heads, picture)
         if self._detector is None:
             return []
-        if picture.stamp >= self._wide_due:
+        is_calm = picture.stamp - stirred_at > self._period and all(not head.faceless for head in heads)
+        if picture.stamp >= self._wide_due + (round(SEARCH.calm_delay * SECOND) if is_calm else 0):
             is_busy = sum(not head.faceless for head in heads) > 1
             self._wide_due = picture.stamp + round(self._period / (SEARCH.busy_rate if is_busy else 1))
             return self._search_everywhere(self._detector, picture, heads)

@@ -1,10 +1,11 @@
-"""Face detection, over a whole image or around a known head."""
+"""Face detection, over a part of an image or around a known head."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -35,6 +36,15 @@ class Face:
     mouth: Array
     score: float
     eyes: float | None = None  # their spacing over the usual, which falls in profile; None without landmarks
+
+
+class Region(NamedTuple):
+    """Pixels of an image, as a slice bounds them."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
 
 
 def mouth_of_box(centre: Array, size: float) -> Array:
@@ -112,15 +122,16 @@ class FaceFinder:
             slimeface if absences([catalogue.FACES]) else YuNet(runtime.require(catalogue.FACES))
         )
 
-    def everywhere(self, picture: Picture) -> list[Face]:
-        image = picture.image
+    def within(self, picture: Picture, region: Region) -> list[Face]:
+        left, top, right, bottom = region
+        image = picture.image[top:bottom, left:right]
         turns = picture.view.quarter_turns
-        scale = max(1.0, SEARCH_SIDE / max(image.shape[:2]))
+        scale = max(1.0, SEARCH_SIDE / max(picture.image.shape[:2]))
         if scale > 1:
             image = cv2.resize(image, None, fx=scale, fy=scale)
         upright = np.ascontiguousarray(np.rot90(image, turns))
         middle = (np.array(upright.shape[1::-1]) - 1) / 2
-        centre = (picture.view.camera.size - 1) / 2
+        centre = (np.array([left + right, top + bottom]) - 1) / 2
         return [_restored(face, middle, turns, scale, centre) for face in self._detect(upright)]
 
     def around(self, picture: Picture, heads: Sequence[Face]) -> list[Face]:

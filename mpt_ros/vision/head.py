@@ -31,6 +31,10 @@ class ImageMotionModel:
     faceless_coast: float = 0.1  # how much a second on the Siamese maps alone counts as coasting
     size_reach: float = 0.7  # how far the log of its size may differ
     size_gain: float = 0.5  # the share of that difference that the size takes on
+    # A steady head is looked at less often.
+    steady_speed: float = 2.0  # a second
+    steady_score: float = 0.75  # of its face, below which that is often about to be lost
+    settling: float = 0.25  # s for which it must have been so
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,7 @@ class TemplateModel:
     renewal: float = 0.5  # s, after which a face renews the templates
     adaptation: float = 0.1  # the share of them that is renewed, twice as often, while there is no face
     response_period: float = 0.095  # s: while there is a face, the maps are only drawn for the attention stage
+    steady_slowing: float = 3.0  # times that period and the renewal's, for a steady head
     least_response: float = 0.42  # a weaker peak is not the head
     summit: float = 0.85  # the share of the peak above which the map gives the head's place
     growth_lead: float = 0.05  # by which the larger template must respond better, for the head to grow
@@ -70,6 +75,7 @@ BODIES = BodyAnchorModel()
 TEMPLATES = TemplateModel()
 OFFSETS = np.linspace(-0.5, 0.5, RESPONSE_SIDE) * WINDOW_HEADS  # of the maps' samples, in face heights
 NEARNESS = np.exp(-(OFFSETS[:, None] ** 2 + OFFSETS**2) / 2)  # favours a response near the last place
+STILL_CAMERA = 1e-4  # m or rad
 LEAST_DEPTH_SHARE = 1 / 3  # of the middle of a face, at which the depth image must have a value
 
 
@@ -101,7 +107,7 @@ class Head:
         self._score = 0.0  # of the face in this image
         self._elapsed = 0.0  # s since the image before
         self._face_time = 0.0  # s in all for which a face has been found
-        self._stamp = picture.stamp
+        self._stamp = self._unsteady_stamp = picture.stamp
         self._face_stamp = self._body_stamp = self._recognised_stamp = picture.stamp - SECOND
         self._template_stamp = self._response_stamp = picture.stamp - SECOND
         self._responses: Array = NO_MAPS
@@ -125,6 +131,10 @@ class Head:
         return bool(self._score) or self.has_body
 
     @property
+    def is_steady(self) -> bool:
+        return self._since(self._unsteady_stamp) >= MOTION.settling
+
+    @property
     def is_picture(self) -> bool:
         return self._stillness.is_picture and not self.given
 
@@ -142,7 +152,7 @@ class Head:
     def predict(self, picture: Picture, earlier: View) -> None:
         self._elapsed = (picture.stamp - self._stamp) / SECOND
         self._stamp = picture.stamp
-        if not picture.view.pose.is_near(earlier.pose, 1e-4):
+        if not picture.view.pose.is_near(earlier.pose, STILL_CAMERA):
             self.centre = picture.view.carry(self.centre[None], earlier)[0]
         self.centre = self.centre + self._velocity * min(self._elapsed, MOTION.longest_coast)
 
@@ -188,10 +198,11 @@ class Head:
     def _renew(self, picture: Picture, response_period: float) -> None:
         """Learn its look from an image in which its place is sure."""
         self._background.note(picture, self.centre, self.size)
-        if self._since(self._template_stamp) >= TEMPLATES.renewal:
+        slowing = TEMPLATES.steady_slowing if self.is_steady and self._score else 1.0
+        if self._since(self._template_stamp) >= slowing * TEMPLATES.renewal:
             self._templates = self._siamese.templates(picture.image, self.centre, self.size)
             self._template_stamp = picture.stamp
-        if self._since(self._response_stamp) >= response_period:
+        if self._since(self._response_stamp) >= slowing * response_period:
             self._respond(picture)
 
     def follow(self, picture: Picture) -> None:
@@ -245,6 +256,9 @@ class Head:
     def watch(self, picture: Picture, is_clear: bool) -> None:
         """Look for signs of life, and read the face. `is_clear` says that nobody is in front of it."""
         face = self.face
+        is_sure = self._score >= MOTION.steady_score or self.has_body or self.is_picture
+        if not is_sure or math.hypot(*self._velocity) > MOTION.steady_speed * self.size:
+            self._unsteady_stamp = picture.stamp
         self._stillness.update(picture, face if is_clear and self.is_detected else None)
         self._expression.update(picture, face if face.score and not self.is_picture else None, self.has_body)
 

@@ -19,9 +19,30 @@ class Silhouette:
     shoulders: float = 0.8  # below it
     hips: float = 4.0  # below which whoever shows is in front, as a child may be
     body_half_width: float = 1.5  # with the arms
+    feet: float = 10.0
+    hair: float = 0.3  # by which hair and clothes may reach beyond all that
 
 
 SILHOUETTE = Silhouette()
+
+
+def _outline(body: Silhouette) -> Array:
+    """Return the corners of a whole person, with their legs."""
+    right = [
+        (body.head_half_width + body.hair, -body.crown - body.hair),
+        (body.head_half_width + body.hair, body.shoulders - body.hair),
+        (body.body_half_width + body.hair, body.shoulders - body.hair),
+        (body.body_half_width + body.hair, body.feet),
+    ]
+    return np.array([*right, *((-across, down) for across, down in reversed(right))])
+
+
+OUTLINE = _outline(SILHOUETTE)
+
+
+def outline(face: Face, quarter_turns: int) -> Array:
+    """Return the pixels of a polygon around all of that person."""
+    return face.centre + face.size * OUTLINE @ FROM_UPRIGHT[quarter_turns].T
 
 
 def covers(face: Face, pixels: Array, quarter_turns: int) -> Array:

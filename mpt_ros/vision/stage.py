@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -13,10 +14,11 @@ from mpt_ros.models import catalogue, runtime
 from mpt_ros.settings import Settings
 from mpt_ros.stage import Ids
 from mpt_ros.vision.body_search import BodySearch
+from mpt_ros.vision.changes import Changes
 from mpt_ros.vision.clothes import clothes_colour
 from mpt_ros.vision.expression import Expression
 from mpt_ros.vision.faces import Face, FaceFinder, mouth_of_box
-from mpt_ros.vision.head import Head
+from mpt_ros.vision.head import STILL_CAMERA, Head
 from mpt_ros.vision.matching import nearest_pairs
 from mpt_ros.vision.mesh import FaceMesh
 from mpt_ros.vision.siamese import Siamese
@@ -40,7 +42,8 @@ class Visual:
         self._posters = Posters()
         self._heads: list[Head] = []
         self._boxes: list[FirstBox] = []  # which the next picture starts
-        self._last_view: View | None = None
+        self._seen: VisualCues | None = None  # in the last image that was looked at
+        self._changes = Changes()
         self._search_due = 0
 
     def retune(self, settings: Settings) -> None:
@@ -50,12 +53,25 @@ class Visual:
         if isinstance(value, FirstBox):
             self._boxes = [*self._boxes, value][-self._settings.max_people :]
         elif isinstance(value, Picture):
-            yield self._see(value)
+            if self._seen is not None and not (self._is_worth_a_look(value, self._seen) and value.is_readable):
+                yield _carried(self._seen, value)
+            elif value.is_readable:
+                self._seen = self._see(value)
+                yield self._seen
+
+    def _is_worth_a_look(self, picture: Picture, seen: VisualCues) -> bool:
+        """An image that is passed over isn't even decoded."""
+        if self._boxes or picture.bodies is not None or picture.view.camera != seen.view.camera:
+            return True
+        if not all(head.is_steady for head in self._heads):
+            return True
+        visual = self._settings.visual
+        rate = visual.steady_rate if self._heads else visual.search_rate
+        return picture.stamp - seen.stamp >= SECOND / rate - STAMP_JITTER
 
     def _see(self, picture: Picture) -> VisualCues:
         for head in self._heads:
-            head.predict(picture, self._last_view or picture.view)
-        self._last_view = picture.view
+            head.predict(picture, (self._seen or picture).view)
         self._heads = [head for head in self._heads if picture.view.camera.contains(head.centre)]
 
         spare_faces = self._move_heads(picture, self._find_faces(picture))
@@ -66,7 +82,7 @@ class Visual:
         self._boxes = []
         for face in self._with_room(face for face in spare_faces if face.score >= self._settings.visual.face_threshold):
             self._start(face, picture).anchor(face, picture)
-        for body in self._with_room(self._bodies.search(picture, self._heads)):
+        for body in self._with_room(self._bodies.search(picture, self._heads, self._changes.stirred_at)):
             self._start(body, picture).anchor_on_body(body, picture)
         self._heads = self._within_limits(_distinct(self._heads, picture.view))
         self._watch(picture)
@@ -76,9 +92,9 @@ class Visual:
         )
 
     def _find_faces(self, picture: Picture) -> list[Face]:
-        """Search around each head, and now and then everywhere. The closer look wins where both find a face.
+        """Search around each head, and now and then where the image has changed.
 
-        A head that its body holds is only searched then.
+        The closer look wins where both find a face. A head that its body holds is only searched then.
         """
         is_due = picture.stamp >= self._search_due
         likely = (head for head in self._heads if is_due or not head.has_body)
@@ -86,7 +102,9 @@ class Visual:
         faces.sort(key=lambda face: -face.score)
         if is_due:
             self._search_due = picture.stamp + round(SECOND / self._settings.visual.search_rate) - STAMP_JITTER
-            faces += self._finder.everywhere(picture)
+            known = [head.face for head in self._heads if head.is_steady]
+            for region in self._changes.regions_to_search(picture, known):
+                faces += self._finder.within(picture, region)
         kept: list[Face] = []
         for face in faces:
             if not any(_coincide(face, other) for other in kept):
@@ -134,6 +152,19 @@ class Visual:
             head.tracklet(picture, clothes_colour(picture, face, faces) if face.score else None)
             for head, face in zip(self._heads, faces, strict=True)
         )
+
+
+def _carried(seen: VisualCues, picture: Picture) -> VisualCues:
+    """Return an earlier image's cues, as the camera points in this one."""
+    is_turned = not picture.view.pose.is_near(seen.view.pose, STILL_CAMERA)
+    tracklets = []
+    for tracklet in seen.tracklets:
+        centre = picture.view.carry(tracklet.centre[None], seen.view)[0] if is_turned else tracklet.centre
+        if not is_turned or picture.view.camera.contains(centre):
+            tracklets.append(tracklet.carried_to(centre))
+    return replace(
+        seen, stamp=picture.stamp, view=picture.view, tracklets=tuple(tracklets), is_carried=True, **picture.provenance
+    )
 
 
 def _coincide(first: Face | Head, second: Face | Head) -> bool:

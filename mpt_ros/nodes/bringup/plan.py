@@ -23,7 +23,7 @@ from mpt_ros.settings.sections import absolute, read_values
 class Options:
     """The launch arguments that aren't settings."""
 
-    composed: bool = setting(False, "Host every stage in one node.")
+    composed: bool = setting(True, "Host every stage in the one node `mpt`, which is cheapest. It is the default, unless `nodes` is given.")
     namespace: str = setting("", "The nodes' namespace.")
     namespaced_tf: bool = setting(False, "Take `tf` and `tf_static` in that namespace, as Nav2's bring-up does.")
     params_file: str = setting("", "YAML files of settings, separated by commas. Later ones win.")
@@ -89,6 +89,7 @@ def resolve(arguments: Mapping[str, str], names: Collection[str] = NODES) -> tup
     """Return the settings of a node that answers to those names. An empty argument counts as not given."""
     given = {name: value for name, value in arguments.items() if value != ""}
     outer = given.pop(PUSHED_NAMESPACE, "/")
+    given.setdefault("composed", str("nodes" not in given))  # or the nodes of two computers would have one name
     options = Options(**{n: d.accept(n, given.pop(n)) for n, d, _ in walk(Options()) if n in given})
     check_namespace(options.namespace)
     namespace = absolute("" if options.namespace.startswith("/") else outer, options.namespace)

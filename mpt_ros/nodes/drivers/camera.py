@@ -50,11 +50,11 @@ class Webcam(ManagedNode):
     def _keep_capturing(self, stop: Event) -> None:
         while not stop.is_set():
             try:
-                for image, age in capture(find_webcam(self.settings.camera.device or DEFAULT)):
+                for frame, screen, age in capture(find_webcam(self.settings.camera.device or DEFAULT)):
                     if stop.is_set():
                         return
                     self._problems = {}
-                    self._publish(self.get_clock().now().nanoseconds - age, image)
+                    self._publish(self.get_clock().now().nanoseconds - age, screen.draw(frame, *screen.size(frame)))
             except InputError as error:
                 self._problems = {"device": str(error)}
             stop.wait(RETRY)

@@ -180,6 +180,7 @@ def _encode_visual(cues: VisualCues) -> msg.VisualResponse:
     return msg.VisualResponse(
         header=header(cues),
         tracklets=[_encode_tracklet(tracklet) for tracklet in cues.tracklets],
+        carried=cues.is_carried,
         camera_pose=pose_message(cues.view.pose),
         source_size=np.array(cues.source_size, np.uint16),
         size=camera.size.astype(np.uint16),
@@ -198,6 +199,7 @@ def _decode_visual(message: msg.VisualResponse) -> VisualCues:
         stamp=time_of(message.header.stamp),
         frame=message.header.frame_id,
         view=View(camera, pose_of(message.camera_pose)),
+        is_carried=message.carried,
         source_size=tuple(message.source_size.tolist()),
         tracklets=tuple(map(_decode_tracklet, message.tracklets)),
         **_decode_provenance(message.provenance),

@@ -12,6 +12,8 @@ from mpt_ros.tracking.models import Models
 
 IDENTITY = np.eye(3)
 ECHO_ELEVATIONS = np.linspace(-1.1, 1.1, 9)  # rad, from which the floor's and the ceiling's echoes come
+AZIMUTHS = np.linspace(-np.pi, np.pi, 241)  # rad around a flat array, at which a likelihood is tabulated
+CIRCLE = np.column_stack([np.cos(AZIMUTHS), np.sin(AZIMUTHS)])
 CURVATURE = 10.0  # the error in the log of a range r is this × the path's error × r / aperture²
 
 
@@ -85,6 +87,15 @@ class Acuity:
         normal = self._axes[2]
         in_plane = unit(directions - self.tilt(directions)[:, None] * normal)
         return in_plane * np.sqrt(1 - np.minimum(sines**2, 1))[..., None] + sines[..., None] * normal
+
+    def ring(self, direction: Array) -> Array:
+        """Return the directions at each of AZIMUTHS that have that one's angle to a flat array's plane."""
+        sine = float(self.tilt(direction))
+        return CIRCLE @ (math.sqrt(1 - sine**2) * self._axes[:2]) + sine * self._axes[2]
+
+    def azimuths(self, offsets: Array) -> Array:
+        along, across = self._axes[:2] @ offsets.T
+        return np.arctan2(across, along)
 
     def may_echo(self, direction: Array, talker: Array) -> bool:
         """Return whether a direction is straight above or below a talker, as the ceiling's or floor's echo is."""

@@ -38,7 +38,7 @@ class CameraSensor:
             self._weights_stamp = step.stamp
         elif step.stamp - self._weights_stamp > model.weights_last * SECOND:
             self._weights = {}
-        cues = step.newest(VisualCues)
+        cues = step.sight
         if cues is None:
             return
 

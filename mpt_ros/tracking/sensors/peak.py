@@ -13,7 +13,7 @@ from mpt_ros.geometry.pose import Array, lengths, sphere, unit
 from mpt_ros.tracking.measurement import Origins, Proposal
 from mpt_ros.tracking.models import Models
 from mpt_ros.tracking.prior import PlacePrior
-from mpt_ros.tracking.sensors.acuity import Acuity
+from mpt_ros.tracking.sensors.acuity import AZIMUTHS, Acuity
 from mpt_ros.tracking.track import Track
 
 AROUND = sphere(96)  # the directions over which a source that could be anywhere is averaged
@@ -21,7 +21,6 @@ AROUND = sphere(96)  # the directions over which a source that could be anywhere
 RAY_STEPS = np.linspace(-2.5, 2.5, 11)
 RAY_WEIGHTS = softmax(-(RAY_STEPS**2) / 2)
 LEVEL = np.diag([1.0, 1.0, 0.0])  # drops what is vertical
-GATE_PARTICLES = 64  # that stand for a track in the gate
 GREATEST_LEAD = 3.0  # of a point's log-likelihood over the peak's own, which the search may have missed
 RANGE_CAUTION = 2.0  # times a track's error in range, within which a peak may pull it
 
@@ -52,7 +51,11 @@ class PeakMeasurement:
         self._distance = math.dist(peak.position, self.origin) if self.measures_range else self._usual_range
         sharpness = self._model.sharpness * math.sqrt((peak.bins + self._model.spare_bins) * len(cues.array.spacings))
         self._sharpness = cues.speech * min(sharpness, self._model.sharpest)
-        anywhere = self._likelihood_over(self.origin + self._usual_range * AROUND)
+        if self._is_grazing:
+            self._by_azimuth = self._log_likelihood_from(self._acuity.ring(self._direction) * self._usual_range)
+            anywhere = float(np.exp(self._by_azimuth).sum()) / len(AZIMUTHS)
+        else:
+            anywhere = self._likelihood_over(self.origin + self._usual_range * AROUND)
         self._mean_likelihood = self._model.least_likelihood + anywhere
         self._gates: dict[Track, float] = {}
         self._residuals: dict[Track, float] = {}
@@ -69,12 +72,13 @@ class PeakMeasurement:
 
     def _log_likelihood_at(self, points: Array) -> Array:
         """A compact array can't tell the range, nor a flat one a small elevation, so the peak's own are taken."""
-        if not self.measures_range:
-            directions = unit(points - self.origin)
-            if self._is_grazing:
-                directions = self._acuity.tilted(directions, self._acuity.tilt(self._direction))
-            points = self.origin + self._usual_range * directions
-        coherence = self._cues.array.coherence(self._peak.table, self._cues.pose.to_child(points))
+        offsets = points - self.origin
+        if self._is_grazing:
+            return np.interp(self._acuity.azimuths(offsets), AZIMUTHS, self._by_azimuth)
+        return self._log_likelihood_from(offsets if self.measures_range else self._usual_range * unit(offsets))
+
+    def _log_likelihood_from(self, offsets: Array) -> Array:
+        coherence = self._cues.array.coherence(self._peak.table, offsets @ self._cues.pose.rotation)
         return np.minimum(self._sharpness * (coherence - self._peak.coherence), GREATEST_LEAD)
 
     def _likelihood_over(self, points: Array) -> float:
@@ -87,10 +91,7 @@ class PeakMeasurement:
         return self._gates[track]
 
     def _density(self, track: Track) -> float:
-        particles = track.particles
-        drawn = particles.draw(GATE_PARTICLES)
-        points = particles.positions[drawn] - self._age * particles.velocities[drawn]
-        return (self._likelihood_over(points) + self._reset_mass(track)) / self._mean_likelihood
+        return (self._likelihood_over(track.sample(self._age)) + self._reset_mass(track)) / self._mean_likelihood
 
     def origins(self, tracks: Sequence[Track]) -> Origins:
         """Speech while no track speaks is likely a newcomer's, unless it can't be told from a known person's."""
