@@ -194,7 +194,9 @@ class Tracklet:
         if centre is self.centre:
             return self if self.opening is None else replace(self, opening=None)
         shift = centre - self.centre
-        return replace(self, centre=centre, mouth=self.mouth + shift, window=self.window + np.append(shift, 0), opening=None)
+        return replace(
+            self, centre=centre, mouth=self.mouth + shift, window=self.window + np.append(shift, 0), opening=None
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -27,7 +27,9 @@ def seen(images, rotation=OPTICAL_IN_BODY.rotation):
     height, width = images[0].shape[:2]
     view = View(Camera.from_field_of_view(width, height, np.radians(50)), Pose(rotation=rotation))
     stage = Visual(at_every_image(Settings()), Ids())
-    pictures = (Picture((k + 1) * BLOCK_TIME, "odom", image.view, view, (width, height)) for k, image in enumerate(images))
+    pictures = (
+        Picture((k + 1) * BLOCK_TIME, "odom", image.view, view, (width, height)) for k, image in enumerate(images)
+    )
     return [cues for picture in pictures for cues in stage.process(picture)]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from mpt_ros.attention.fusion import Listener, fuse, overview, peak_pixel, stacked
 from mpt_ros.attention.network import Network, load_network
-from mpt_ros.cues import MILLISECOND, NO_MAPS, SECOND, AttentionWeights, Fusion, Step, Value, VisualCues
+from mpt_ros.cues import MILLISECOND, NO_MAPS, SECOND, AttentionWeights, Fusion, Step, Value
 from mpt_ros.geometry.pose import Array
 from mpt_ros.settings import Settings
 

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial.transform import Rotation
 
 Array = NDArray[Any]
 
@@ -35,7 +34,8 @@ class Pose:
     @classmethod
     def from_xyz_rpy(cls, values: Sequence[float]) -> Pose:
         """A pose as URDF writes it: x, y, z, then roll, pitch and yaw about fixed axes."""
-        return cls(np.array(values[:3], float), Rotation.from_euler("xyz", values[3:]).as_matrix())
+        roll, pitch, yaw = (cls.about(axis, angle) for axis, angle in zip(np.eye(3), values[3:], strict=True))
+        return cls(np.array(values[:3], float), (yaw @ pitch @ roll).rotation)
 
     @classmethod
     def about(cls, axis: Array, angle: float) -> Pose:
@@ -45,8 +45,15 @@ class Pose:
         return cls(rotation=np.eye(3) + np.sin(angle) * cross + (1 - np.cos(angle)) * cross @ cross)
 
     def quaternion(self) -> Array:
-        """The rotation as x, y, z, w."""
-        return Rotation.from_matrix(self.rotation).as_quat()
+        """Return the rotation as x, y, z, w. Each row is a multiple of that, and the longest is the most exact."""
+        (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = self.rotation.tolist()
+        rows = [
+            (1 + xx - yy - zz, xy + yx, xz + zx, zy - yz),
+            (xy + yx, 1 - xx + yy - zz, yz + zy, xz - zx),
+            (xz + zx, yz + zy, 1 - xx - yy + zz, yx - xy),
+            (zy - yz, xz - zx, yx - xy, 1 + xx + yy + zz),
+        ]
+        return unit(np.array(max(rows, key=lambda row: math.hypot(*row)), float))
 
     def __matmul__(self, child: Pose) -> Pose:
         return Pose(self.to_parent(child.position), self.rotation @ child.rotation)

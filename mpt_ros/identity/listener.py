@@ -23,6 +23,7 @@ class ListeningModel:
     pause: int = 7  # unvoiced ones, which is before the utterance ends
     new_turn: int = 25  # between two voiced ones, after which someone else may be talking
     rest: int = 100  # voiced ones that are passed over after each segment of a voice that is well known
+    rivals_haste: int = 2  # times as fast as which that passes beside a rival
     little: float = 2.0  # s of a voice
     well_known: float = 4.0  # s
     most_voices: int = 3
@@ -69,7 +70,7 @@ class Listener:
             voice.person_id = self.person.person_id if voice is own else 0
 
     def hear(self, speech: Speech, is_keen: bool) -> bool:
-        """Return whether a segment has been scored. Nothing is passed over while `is_keen`, or beside a rival."""
+        """Return whether a segment has been scored. Nothing is passed over while `is_keen`."""
         if self.person.still_lips:
             return False
         silence = (speech.end - self._voiced_at) // BLOCK_TIME
@@ -82,8 +83,8 @@ class Listener:
             self._resting = 0
             self._turn_began_at = speech.end - BLOCK_TIME
         self._voiced_at = speech.end
-        if self._resting and not (is_keen or speech.rivals):
-            self._resting -= 1
+        if self._resting > 0 and not is_keen:
+            self._resting -= LISTENING.rivals_haste if speech.rivals else 1
             return False
 
         self.span = (self.span[0] if self._blocks else speech.end - BLOCK_TIME, speech.end)

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-import cv2
 import numpy as np
 
 from mpt_ros.cues import MILLISECOND, SECOND, Picture

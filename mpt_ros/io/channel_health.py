@@ -107,5 +107,7 @@ class ChannelHealth:
             ("identical", self.copied, "They give no bearing. Capture the raw microphones, not a processed signal."),
             ("clipped", self.clipped, "Lower the capture gain."),
         ):
-            names = ", ".join(f"mic_{channel}" for channel, bad in zip(self.channels, faulty.tolist(), strict=True) if bad)
+            names = ", ".join(
+                f"mic_{channel}" for channel, bad in zip(self.channels, faulty.tolist(), strict=True) if bad
+            )
             yield kind, f"These channels are {kind}: {names}. {remedy}" if names else ""

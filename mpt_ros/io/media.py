@@ -105,7 +105,7 @@ class Screen:
 
 
 def _quarter_turns(frame: Any) -> int:
-    return int(round(frame.rotation / 90))
+    return round(frame.rotation / 90)
 
 
 def assumed_camera(width: int, height: int, settings: CameraSettings) -> Camera:

@@ -55,4 +55,6 @@ def _source_pixels(positions: Array, sight: Picture | VisualCues) -> list[list[f
     camera = sight.view.camera
     pixels = sight.view.project(positions)
     scaled = (pixels + 0.5) * sight.source_size / camera.size - 0.5
-    return [pixel if is_inside else None for pixel, is_inside in zip(scaled.tolist(), camera.contains(pixels), strict=True)]
+    return [
+        pixel if is_inside else None for pixel, is_inside in zip(scaled.tolist(), camera.contains(pixels), strict=True)
+    ]

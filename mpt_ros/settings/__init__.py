@@ -139,7 +139,9 @@ class VisualSettings:
         0.7, "The detector's score at which a face starts a tracklet.", "", (0.3, 1), tuned_in="visual"
     )
     landmarks: bool = setting(True, "Read each face's lips, and which way it is turned.")
-    body_rate: float = setting(1.0, "How often bodies are searched for, while anything stirs. 0 is never.", "Hz", (0, 10))
+    body_rate: float = setting(
+        1.0, "How often bodies are searched for, while anything stirs. 0 is never.", "Hz", (0, 10)
+    )
     backbone: str = setting("", "An ONNX file of your own Siamese features. Empty takes MobileNetV3-small.")
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mpt_ros.attention.fusion import Listener, stacked
-from mpt_ros.cues import Step, Tracklet, Value, VisualCues
+from mpt_ros.cues import Step, Tracklet, Value
 from mpt_ros.geometry.pose import Array
 from mpt_ros.pipeline.graph import Graph
 from mpt_ros.pipeline.stages import StageSpec, select

@@ -23,7 +23,9 @@ from mpt_ros.settings.sections import absolute, read_values
 class Options:
     """The launch arguments that aren't settings."""
 
-    composed: bool = setting(True, "Host every stage in the one node `mpt`, which is cheapest. It is the default, unless `nodes` is given.")
+    composed: bool = setting(
+        True, "Host every stage in the one node `mpt`, which is cheapest. It is the default, unless `nodes` is given."
+    )
     namespace: str = setting("", "The nodes' namespace.")
     namespaced_tf: bool = setting(False, "Take `tf` and `tf_static` in that namespace, as Nav2's bring-up does.")
     params_file: str = setting("", "YAML files of settings, separated by commas. Later ones win.")

@@ -13,8 +13,8 @@ from mpt_ros.pipeline.stages import StageSpec
 from mpt_ros.settings import Settings
 
 REFRESH_PERIOD = 0.5  # s
-EARLY_REFRESH_PERIOD = 0.05  # s, so that a restarted node soon finds its topics
-EARLY_REFRESHES = 30
+EARLY_REFRESH_PERIOD = 0.1  # s, so that a restarted node soon finds its topics
+EARLY_REFRESHES = 20
 
 
 class Host(ManagedNode):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import logging
 import signal
 from collections.abc import Callable, Iterator, Sequence
@@ -14,6 +15,7 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from mpt_ros.nodes.hosting.managed import ManagedNode
+from mpt_ros.nodes.transport.spinner import Spinner
 
 
 class _RosLog(logging.Handler):
@@ -58,9 +60,10 @@ def run(make: Callable[[], ManagedNode], arguments: Sequence[str]) -> None:
         log = logging.getLogger("mpt_ros")
         log.handlers = [_RosLog(node)]
         node.start()
-        executor = executor_of(node)
+        spinner = Spinner(node)
+        gc.freeze()  # so that no collection has to go through all that has been imported
         while not stop.is_set():
-            executor.spin_once(timeout_sec=0.25)
+            spinner.spin_once()
         node.destroy_node()
     for number in (signal.SIGINT, signal.SIGTERM):  # Python restores the defaults while it exits
         signal.signal(number, signal.SIG_IGN)

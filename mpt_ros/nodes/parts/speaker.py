@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
-from geometry_msgs.msg import Point, PoseWithCovarianceStamped
+from geometry_msgs.msg import Point, PoseWithCovarianceStamped, TransformStamped, Vector3
 from std_msgs.msg import String
 from tf2_msgs.msg import TFMessage
 
@@ -11,7 +11,7 @@ from mpt_ros.cues import ORIENTATION_ERROR, People, Person, Value
 from mpt_ros.nodes.hosting.part import Part
 from mpt_ros.nodes.hosting.pulse import Pulse
 from mpt_ros.nodes.transport import qos
-from mpt_ros.nodes.transport.fields import header, quaternion, transform_to, xyz
+from mpt_ros.nodes.transport.fields import header, quaternion, xyz
 
 ANY_ORIENTATION = np.pi**2 / 3  # rad², the variance of an angle that is unknown
 
@@ -23,6 +23,9 @@ class SpeakerOutput(Part):
         self._tf = self.entities.publisher(TFMessage, "/tf", qos.TF)
         self._pulse = Pulse()
         self._name = ""
+        # These are filled in anew at each step, which is several times as quick as building them.
+        self._pose = PoseWithCovarianceStamped()
+        self._link = TransformStamped(child_frame_id=f"{self.context.settings.frame_prefix}speaker")
         self._names.publish(String())
         self.entities.on_close(lambda: self._publish_name(""))
 
@@ -47,11 +50,13 @@ class SpeakerOutput(Part):
     def _publish_place(self, people: People, speaker: Person) -> None:
         covariance = np.eye(6) * (ANY_ORIENTATION if speaker.orientation is None else ORIENTATION_ERROR**2)
         covariance[:3, :3] = speaker.covariance
-        pose = PoseWithCovarianceStamped(header=header(people))
+        pose = self._pose
+        pose.header = header(people)
         pose.pose.pose.position = xyz(Point, speaker.position)
         pose.pose.pose.orientation = quaternion(speaker.orientation)
         pose.pose.covariance = covariance.ravel()
         self._poses.publish(pose)
 
-        frame = f"{self.context.settings.frame_prefix}speaker"
-        self._tf.publish(TFMessage(transforms=[transform_to(people, frame, speaker.position)]))
+        self._link.header = pose.header
+        self._link.transform.translation = xyz(Vector3, speaker.position)
+        self._tf.publish(TFMessage(transforms=[self._link]))

@@ -13,8 +13,8 @@ from rclpy.node import Node
 from mpt_ros.io.audio_messages import AUDIO_TYPES
 from mpt_ros.io.image_messages import COMPRESSED_TYPE, RAW_TYPE
 from mpt_ros.io.topics import OWN
-from mpt_ros.nodes.hosting.lifetime import executor_of
 from mpt_ros.nodes.transport.inputs import Inputs
+from mpt_ros.nodes.transport.spinner import Spinner
 from mpt_ros.settings import Settings
 from mpt_ros.tools.doctor import Examination, Finding
 
@@ -31,9 +31,10 @@ def examine_live(settings: Settings, seconds: float, stop: Event) -> list[Findin
     inputs = Inputs(node, settings, hears=True, sees=True, maps=True, deliver=examination.note)
     node.create_subscription(DiagnosticArray, "/diagnostics", hear, 20)
     node.create_timer(0.25, inputs.refresh, clock=rclpy.clock.Clock())
-    executor, end = executor_of(node), time.monotonic() + seconds
+    spinner = Spinner(node)
+    end = time.monotonic() + seconds
     while (left := end - time.monotonic()) > 0 and not stop.is_set():
-        executor.spin_once(timeout_sec=0.1)
+        spinner.spin_once()
         if left < 1:  # by now discovery is over, and a silent topic has been noticed
             examination.check(inputs.problems())
     findings = [*examination.findings(), *_topics(node, inputs)]

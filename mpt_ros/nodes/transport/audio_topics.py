@@ -6,16 +6,12 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
-from rclpy.timer import Timer
 
 from mpt_ros.io.audio_messages import AUDIO_TYPES
 from mpt_ros.io.mono_topics import Joiner, channels_below
 from mpt_ros.nodes.transport import qos
 from mpt_ros.nodes.transport.subscriptions import DriverTopic
-
-POLL_PERIOD = 0.02  # s between readings of the channels' topics
 
 
 class AudioTopic(DriverTopic):
@@ -25,7 +21,6 @@ class AudioTopic(DriverTopic):
         super().__init__(node, candidates, AUDIO_TYPES, qos.AUDIO.depth, callback, wakes=True)
         self._channels: dict[int, DriverTopic] = {}
         self._joiner = Joiner(())
-        self._poller: Timer | None = None
 
     @property
     def topics(self) -> list[str]:
@@ -57,11 +52,7 @@ class AudioTopic(DriverTopic):
         self._joiner = Joiner(channels.values())
         for topic, channel in channels.items():
             receive = partial(self._receive, channel)
-            self._channels[channel] = DriverTopic(self.node, [topic], self.types, self.depth, receive, wakes=False)
-        if channels:
-            self._poller = self.node.create_timer(
-                POLL_PERIOD, self.drain, clock=Clock(clock_type=ClockType.STEADY_TIME)
-            )
+            self._channels[channel] = DriverTopic(self.node, [topic], self.types, self.depth, receive, wakes=True)
 
     def _receive(self, channel: int, message: Any) -> None:
         if joined := self._joiner.take(channel, message, self._channels[channel].sent):
@@ -77,6 +68,3 @@ class AudioTopic(DriverTopic):
         for channel in self._channels.values():
             channel.destroy()
         self._channels = {}
-        if self._poller is not None:
-            self.node.destroy_timer(self._poller)
-        self._poller = None

@@ -24,6 +24,8 @@ from mpt_ros.nodes.transport.subscriptions import DriverTopic, Subscription
 from mpt_ros.settings import AudioSettings, CameraSettings, Settings
 
 SILENT_AFTER = 3.5  # s without a message before a topic is reported
+FLOWING = 0.5  # s since a message, within which a topic still flows
+SETTLED_REFRESHES = 2  # from one look for publishers to the next, while all do
 OTHER_AUDIO_TOPICS = ("audio_stamped", "audio/audio", "audio")  # of drivers in no namespace, or with no stamps
 # The settings of the topics that are missed when silent, by their roles.
 TOPIC_SETTINGS = {"audio": "audio.topic", "image": "camera.topic", "detections": "camera.detections_topic"}
@@ -49,6 +51,7 @@ class Inputs:
         self._sensors = Sensors(settings, node.resolve_topic_name(settings.camera.topic))
         self._has_camera_info = False
         self._refusals = Problems()
+        self._refreshes = 0
 
         if hears and settings.audio.topic != "none":
             self._watch_audio(settings.audio)
@@ -114,8 +117,15 @@ class Inputs:
             with self._refusals.noting(role):
                 driver.refresh()
 
+    def _is_settled(self) -> bool:
+        """Return whether every sensor sends, and can be used."""
+        is_flowing = all(time.monotonic() - heard_at < FLOWING for heard_at in self._heard_at.values())
+        return is_flowing and self._sensors.delivered.total() > 0 and not self._sensors.problems
+
     def refresh(self) -> None:
-        self.discover()
+        self._refreshes += 1
+        if self._refreshes % SETTLED_REFRESHES == 0 or not self._is_settled():
+            self.discover()
         self._tf.drain()
         for driver in self.drivers.values():
             driver.drain()

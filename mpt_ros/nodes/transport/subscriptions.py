@@ -10,8 +10,11 @@ from typing import Any
 from rclpy.callback_groups import CallbackGroup
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from tf2_msgs.msg import TFMessage
 
 from mpt_ros.errors import InputError
+from mpt_ros.io.definitions import typestore
+from mpt_ros.io.frames import TF_TYPE
 from mpt_ros.nodes.transport import qos
 
 
@@ -24,18 +27,20 @@ def message_class(name: str) -> type:
 
 
 class _Asleep(CallbackGroup):
-    """The executor leaves this group's subscriptions out of its wait."""
+    """The executor leaves this group's subscription out of its wait."""
+
+    def __init__(self, owner: Subscription) -> None:
+        super().__init__()
+        self.owner = owner
 
     def can_execute(self, entity: Any) -> bool:
         return False
 
 
 class Subscription:
-    """It empties its queue each time that it is read.
+    """A `Spinner` reads it, and empties its queue each time, or a slow image would leave the audio ever further behind.
 
-    The executor takes one message of each topic a round, so a slow image would leave TF and audio ever further behind.
-    Each round also costs more than the message does. So a topic that only matters when another has data doesn't wake
-    the node (`wakes` is false), and its owner calls `drain`.
+    A topic that only matters when another has data doesn't wake the node (`wakes` is false). Its owner calls `drain`.
     """
 
     def __init__(
@@ -48,29 +53,31 @@ class Subscription:
         wakes: bool = True,
     ) -> None:
         self.sent = 0  # when the publisher sent the message that `drain` has last taken
+        self.wakes = wakes
         self._node = node
         self._kind = kind
+        self._is_raw = kind is TFMessage  # of which there are many, and which rosbags reads in a third of the time
         self._callback = callback
         self._depth = profile.depth
-        self._group = None if wakes else _Asleep()
-        self._subscription = node.create_subscription(kind, topic, self._woken, profile, callback_group=self._group)
-
-    def _woken(self, message: Any) -> None:
-        self._callback(message)
-        self.drain()
+        self._subscription = node.create_subscription(kind, topic, callback, profile, callback_group=_Asleep(self))
+        self.handle = self._subscription.handle
 
     def drain(self) -> None:
-        handle = self._subscription.handle
         for _ in range(self._depth):
-            with handle:
-                taken = handle.take_message(self._kind, False)
+            with self.handle:
+                taken = self.handle.take_message(self._kind, self._is_raw)
             if taken is None:
                 return
             self.sent = taken[1]["source_timestamp"]
-            self._callback(taken[0])
+            self._callback(typestore().deserialize_cdr(taken[0], TF_TYPE) if self._is_raw else taken[0])
 
     def destroy(self) -> None:
         self._node.destroy_subscription(self._subscription)
+
+
+def waking_subscriptions(node: Node) -> list[Subscription]:
+    groups = (subscription.callback_group for subscription in node.subscriptions)
+    return [group.owner for group in groups if isinstance(group, _Asleep) and group.owner.wakes]
 
 
 @dataclass

@@ -9,7 +9,7 @@ from statistics import fmean
 
 import numpy as np
 
-from mpt_ros.cues import SECOND, AttentionWeights, Fusion, Step, VisualCues
+from mpt_ros.cues import SECOND, AttentionWeights, Fusion, Step
 from mpt_ros.geometry.camera import View
 from mpt_ros.geometry.pose import Array, Pose, lengths
 from mpt_ros.settings import Settings
