@@ -6,6 +6,7 @@ import logging
 import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,7 @@ class Mount:
     pose: Pose
 
 
+@lru_cache(1024)
 def is_own_frame(frame: str, static: bool = False) -> bool:
     """Whether the tracker publishes this frame, under any prefix."""
     if static:

@@ -77,9 +77,10 @@ class _Hosted:
 
     def _discontinuity(self, value: Stamped) -> str:
         """Return why the stage can't carry on with this value, or nothing if it can."""
-        if not self._latest:
-            return ""
         own = self._latest.get(type(value))
+        follows_on = own and 0 <= value.stamp - own.stamp < JUMP_BACK and own.format == value.format
+        if follows_on or not self._latest:
+            return ""
         newest = max(latest.stamp for latest in self._latest.values())
         if value.stamp > newest + JUMP_FORWARD or (own and value.stamp < own.stamp - JUMP_BACK):
             return "time jumped"

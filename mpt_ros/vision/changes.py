@@ -23,7 +23,7 @@ class ChangeModel:
     steady: float = 0.001  # m or rad that the camera may move, and still be compared cell by cell
     searches: int = 2  # that a change is worth, as the first may find a face blurred or half hidden
     margin: int = 4  # cells around a change that are searched too
-    refresh: float = 2.0  # s after which the whole image is searched all the same
+    refresh: float = 3.0  # s after which the whole image is searched all the same
 
 
 CHANGES = ChangeModel()

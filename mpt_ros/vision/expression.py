@@ -18,7 +18,7 @@ class ExpressionModel:
     resting_period: float = 0.235  # s, for lips that are at rest
     rest_after: float = 1.5  # s without a change of the next, after which they are
     stir: float = 0.008  # face heights
-    pose_period: float = 0.275  # s, for a face whose lips can't be read
+    pose_period: float = 0.35  # s, for a face whose lips can't be read
     lasts: float = 0.7  # s for which a reading holds
     facing_turn: float = 0.49  # rad: a head that is turned so far is as likely as not to be looking at the camera
     facing_spread: float = 0.09  # rad, over which the log odds of that fall by 1
