@@ -8,13 +8,11 @@ import numpy as np
 
 from mpt_ros.attention.fusion import Listener, fuse, overview, peak_pixel, stacked
 from mpt_ros.attention.network import Network, load_network
-from mpt_ros.cues import MILLISECOND, NO_MAPS, SECOND, AttentionWeights, Fusion, Step, Tracklet, Value
+from mpt_ros.cues import MILLISECOND, NO_MAPS, SECOND, AttentionWeights, Fusion, Step, Value
 from mpt_ros.geometry.pose import Array
 from mpt_ros.settings import Settings
 
 EARLY = 25 * MILLISECOND  # by which a renewal of the weights may come sooner after one that was late
-CLEAR_FACE = 0.85  # the score above which a face leaves little to weigh
-CLEAR_RENEWALS = 3  # of the others' weights, for one of such a face's
 
 
 class Attention:
@@ -23,7 +21,6 @@ class Attention:
         self._listener = Listener(settings.stgcf)
         self._weights: dict[int, Array] = {}
         self._due = 0
-        self._renewals = 0
         self.retune(settings)
 
     def retune(self, settings: Settings) -> None:
@@ -33,9 +30,6 @@ class Attention:
         if isinstance(value, Step):
             yield self._fuse(value)
 
-    def _may_keep(self, tracklet: Tracklet) -> bool:
-        return tracklet.face > CLEAR_FACE and self._renewals % CLEAR_RENEWALS != 0
-
     def _fuse(self, step: Step) -> Fusion:
         acoustic = self._listener.maps(step)
         sight = step.sight
@@ -44,12 +38,7 @@ class Attention:
         maps = {tracklet.id: stacked(acoustic, tracklet, sight.view.camera) for tracklet in sight.tracklets}
         if step.stamp >= self._due:
             self._due = max(self._due + self._period, step.stamp + self._period - EARLY)
-            self._renewals += 1
-            self._weights = {
-                tracklet.id: self._weights[tracklet.id]
-                for tracklet in sight.tracklets
-                if tracklet.id in self._weights and self._may_keep(tracklet)
-            }
+            self._weights = {}
         if unweighed := [key for key in maps if key not in self._weights]:
             self._weights |= zip(unweighed, self._network(np.stack([maps[key] for key in unweighed])), strict=True)
 

@@ -12,12 +12,11 @@ from mpt_ros.audio.peaks import PeakFinder
 from mpt_ros.audio.spectra import FRAMES, Analyser
 from mpt_ros.cues import NO_MAPS, AcousticCues, Peak, Sound, Value
 from mpt_ros.geometry.pose import Array
-from mpt_ros.models.speech import SparingDetector
+from mpt_ros.models.speech import SpeechDetector
 from mpt_ros.settings import Settings
 
 LOCATED_ABOVE = 0.05  # the probability of speech at which a block is searched for sources
 IDLE_BELOW = 0.1  # and below which it is certainly none
-SURE_ABOVE = 0.98  # and above which the next block is spared the detector
 QUIETEST = 1e-5  # of full scale, which is added to a block's RMS
 ECHO_BLOCKS = 5  # without speech, after which its echoes have died
 
@@ -25,7 +24,7 @@ ECHO_BLOCKS = 5  # without speech, after which its echoes have died
 class Stgcf:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._detector = SparingDetector(SURE_ABOVE)
+        self._detector = SpeechDetector()
         self._front_end: tuple[Analyser, PeakFinder] | None = None  # made for the first block's array
         self._maps: Maps | None = None
         self._idle_blocks = 0

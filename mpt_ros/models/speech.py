@@ -43,23 +43,6 @@ class SpeechDetector:
         return self._probability
 
 
-class SparingDetector:
-    """Speech doesn't end at once, so the block after one that is surely speech is taken to be as well."""
-
-    def __init__(self, sure_above: float) -> None:
-        self._detector = SpeechDetector()
-        self._sure_above = sure_above
-        self._held = 0.0  # the probability for the next block, if that is to be passed over
-
-    def hear(self, samples: NDArray[np.float32]) -> float:
-        if held := self._held:
-            self._held = 0.0
-            return held
-        probability = self._detector.hear(samples)
-        self._held = probability if probability > self._sure_above else 0.0
-        return probability
-
-
 def speech_in(samples: NDArray[np.float32]) -> NDArray[np.bool_]:
     """Whether each WINDOW of samples is speech."""
     detector, centred = SpeechDetector(), (samples - samples.mean()).astype(np.float32)

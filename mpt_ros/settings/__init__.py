@@ -148,7 +148,7 @@ class VisualSettings:
 @dataclass(frozen=True)
 class AttentionSettings:
     weights: str = setting("default", "`default`, `equal`, or a file that `mpt train` wrote.")
-    rate: float = setting(10.0, "How often the weights of a head with no clear face are renewed.", "Hz", (1, 30), tuned_in="attention")
+    rate: float = setting(10.0, "How often each tracklet's weights are renewed.", "Hz", (1, 30), tuned_in="attention")
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import numpy as np
 
 from mpt_ros.cues import BLOCK_TIME, Person, Speech, Utterance
 from mpt_ros.geometry.pose import Array
-from mpt_ros.models.speech import SparingDetector
+from mpt_ros.models.speech import SpeechDetector
 from mpt_ros.speech.frames import Synthesiser
 from mpt_ros.speech.separator import Separated
 
@@ -52,11 +52,12 @@ class Endpointer:
         self.given_until = after  # and of the last that was part of an utterance
         self._frame = frame
         self._synthesiser = Synthesiser()
-        self._detector = SparingDetector(ENDPOINTS.surely_voiced)
+        self._detector = SpeechDetector()
         self._lead: deque[Speech] = deque(maxlen=ENDPOINTS.lead)
         self._open: list[Speech] = []
         self._facing: list[float] = []  # at each block of the open utterance at which it was known
         self._unvoiced = 0
+        self._is_sure = False  # of the next block
 
     @property
     def is_over(self) -> bool:
@@ -88,7 +89,7 @@ class Endpointer:
         samples = self._synthesiser.add(frame.spectrum)
         threshold = ENDPOINTS.still_voiced_above if self._open else ENDPOINTS.voiced_above
         least_share = min(ENDPOINTS.least_share + 1 - frame.speaking, ENDPOINTS.sure_share)
-        is_voiced = frame.share > least_share and self._detector.hear(samples) > threshold
+        is_voiced = frame.share > least_share and self._speech_probability(samples) > threshold
         block = Speech(self.person.id, frame.stamp, samples, is_voiced, self.rivals)
         self.heard_until = frame.stamp
         self._unvoiced = 0 if is_voiced else self._unvoiced + 1
@@ -99,6 +100,14 @@ class Endpointer:
         elif is_voiced:
             self._open = [*(each for each in self._lead if each.end > self.given_until), block]
         self._lead.append(block)
+
+    def _speech_probability(self, samples: Array) -> float:
+        if self._is_sure:
+            self._is_sure = False
+            return ENDPOINTS.surely_voiced
+        probability = self._detector.hear(samples)
+        self._is_sure = probability > ENDPOINTS.surely_voiced
+        return probability
 
     def _quietest(self) -> int:
         energies = [float(block.samples @ block.samples) for block in self._open[-ENDPOINTS.cut_within :]]

@@ -32,9 +32,9 @@ class ImageMotionModel:
     size_reach: float = 0.7  # how far the log of its size may differ
     size_gain: float = 0.5  # the share of that difference that the size takes on
     # A steady head is looked at less often.
-    steady_speed: float = 2.0  # a second
+    steady_speed: float = 1.2  # a second
     steady_score: float = 0.75  # of its face, below which that is often about to be lost
-    settling: float = 0.25  # s for which it must have been so
+    settling: float = 0.8  # s for which it must have been so
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class TemplateModel:
     renewal: float = 0.5  # s, after which a face renews the templates
     adaptation: float = 0.1  # the share of them that is renewed, twice as often, while there is no face
     response_period: float = 0.095  # s: while there is a face, the maps are only drawn for the attention stage
-    steady_slowing: float = 4.5  # times that period and the renewal's, for a steady head
+    steady_slowing: float = 3.0  # times that period and the renewal's, for a steady head
     least_response: float = 0.42  # a weaker peak is not the head
     summit: float = 0.85  # the share of the peak above which the map gives the head's place
     growth_lead: float = 0.05  # by which the larger template must respond better, for the head to grow
