@@ -37,7 +37,7 @@ older:
 	$(if $(ROS_DISTRO),,scripts/check-robot-environment.sh)
 
 bench: everything
-	$(RUN) -m benchmarks
+	$(RUN) -m benchmarks $(PARTS)
 
 fit: everything
 	$(RUN) -B $(MPT_SHARED)/bench/scenes.py .scenes/fitting --catalogue benchmarks/fitting.yaml

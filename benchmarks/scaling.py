@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.timing import stage_costs
-from mpt_ros.cues import People
+from mpt_ros.cues import People, Picture
 from mpt_ros.geometry.camera import Camera
 from mpt_ros.io.bags import open_bag
 from mpt_ros.io.recording import read_recording
@@ -22,9 +20,8 @@ from mpt_ros.simulation.simulator import write_scene
 SECONDS = 5.0
 
 
-def _scene(
-    microphones: int = 4, size: tuple[int, int] = (640, 480), people: int = 1, seconds: float = SECONDS
-) -> Scene:
+def crowd(microphones: int = 4, size: tuple[int, int] = (640, 480), people: int = 1, seconds: float = SECONDS) -> Scene:
+    """Return people who stand side by side, of whom the first talks."""
     places = np.linspace(-1.6, 1.6, people) if people > 1 else [0.3]
     actors = [Actor(still(2.8, y, 1.5), [(0.2, seconds)] * (k == 0), look=k) for k, y in enumerate(places)]
     camera = Camera.from_field_of_view(*size, np.radians(70))
@@ -39,6 +36,8 @@ def _cost(scene: Scene) -> float:
         write_scene(Path(folder), scene)
         with open_bag(Path(folder) / "bag") as bag:
             inputs = list(read_recording(bag, Settings()))
+    for picture in (value for value in inputs if isinstance(value, Picture)):
+        assert picture.is_readable
     runs = [stage_costs(inputs, Settings()) for _ in range(3)]
     tracked = [value for value in runs[0][1] if isinstance(value, People)][-1].people
     if len(tracked) != len(scene.actors):
@@ -48,21 +47,8 @@ def _cost(scene: Scene) -> float:
 
 def rows() -> Iterator[list[str]]:
     for title, scenes in {
-        "microphones": {str(count): _scene(microphones=count) for count in (4, 8, 16, 32)},
-        "image": {f"{w}×{h}": _scene(size=(w, h)) for w, h in ((360, 288), (640, 480), (1280, 720), (1920, 1080))},
-        "people": {str(count): _scene(people=count) for count in (1, 2, 4, 8)},
+        "microphones": {str(count): crowd(microphones=count) for count in (4, 8, 16, 32)},
+        "image": {f"{w}×{h}": crowd(size=(w, h)) for w, h in ((360, 288), (640, 480), (1280, 720), (1920, 1080))},
+        "people": {str(count): crowd(people=count) for count in (1, 2, 4, 8)},
     }.items():
         yield [title, *(f"{name}: {_cost(scene):.3f}" for name, scene in scenes.items())]
-
-
-def length_rows() -> Iterator[list[str]]:
-    """The whole `mpt track` command."""
-    for seconds in (20, 200):
-        with tempfile.TemporaryDirectory() as folder:
-            write_scene(Path(folder), _scene(size=(360, 288), seconds=seconds))
-            # Through a fresh parent, or the child's peak memory would start at this process's.
-            measure = "import os, sys; print(*os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2][:3])"
-            track = [sys.executable, "-m", "mpt_ros.cli", "track", f"{folder}/bag", "--out", f"{folder}/t.csv"]
-            output = subprocess.run([sys.executable, "-c", measure, *track], capture_output=True, text=True, check=True)
-        user, system, kilobytes = map(float, output.stdout.split())
-        yield [f"{seconds} s", f"{user + system:.1f}", f"{kilobytes / 1000:.0f}"]

@@ -30,7 +30,7 @@ def _inputs(folder: Path) -> list[Value]:
     return [value for value in run_bag(folder / "bag", Settings()) if isinstance(value, People | Speech)]
 
 
-def _enrol(folder: Path, count: int) -> None:
+def enrol_many(folder: Path, count: int) -> None:
     """The talker, and others whose vectors are the talker's in another order, which cost the same to score."""
     talker = enrol(Store(folder), "talker", [enrolment_speech("ljspeech") / 20])
     rng = np.random.default_rng(0)
@@ -40,7 +40,7 @@ def _enrol(folder: Path, count: int) -> None:
 
 
 def _row(count: int, inputs: list[Value], folder: Path) -> list[str]:
-    _enrol(folder, count)
+    enrol_many(folder, count)
     stages = [SpeakerId(from_values({"voices.folder": folder})) for _ in range(REPEATS)]
 
     def listen() -> None:

@@ -18,7 +18,7 @@ from helpers.ros import probe
 from helpers.scenes import between, record, seconds, talker
 
 BEHIND = talker(-1.6, 1.0, 1.7, turns=[(0.5, 9)])
-NODES = ("run", "composed:=true", "use_sim_time:=true", "people.memory:=0")
+NODES = ("run", "use_sim_time:=true", "people.memory:=0")
 
 
 def run(scene, *arguments, before=lambda ros: None):

@@ -32,7 +32,7 @@ from helpers.peers import peer
 from helpers.ros import probe
 from helpers.scenes import AUDIO, BLIND, CAMERA_INFO, IMAGE, record, seconds, talker
 
-COMPOSED = ("run", "composed:=true", "use_sim_time:=true")
+COMPOSED = ("run", "use_sim_time:=true")
 
 
 def test_ros4hri_voices_faces_and_matches_are_published(dialogue, voices):
@@ -128,7 +128,7 @@ def test_the_other_audio_common_msgs_gives_the_same_talker_live_and_from_a_bag(t
 def test_a_best_effort_camera_is_heard():
     recording = record(Scene(1, [talker(2, 0.4, turns=())], Robot(microphones={})))
     kinds = {IMAGE: (Image, "/camera/image_raw"), CAMERA_INFO: (CameraInfo, CAMERA_INFO)}
-    with running("run", "composed:=true", "audio_topic:=none"), probe() as ros:
+    with running("run", "audio_topic:=none"), probe() as ros:
         people = ros.collect_people()
         outlets = {topic: ros.node.create_publisher(*kinds[topic], qos_profile_sensor_data) for topic in kinds}
         outlets |= {

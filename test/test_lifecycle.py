@@ -26,7 +26,7 @@ from helpers.media import write_film
 from helpers.ros import probe
 from helpers.scenes import AUDIO, IMAGE, INFO, ids, seconds
 
-COMPOSED = ("run", "composed:=true", "people.memory:=0")
+COMPOSED = ("run", "people.memory:=0")
 COMMANDS = "/head_controller/joint_trajectory"
 
 

@@ -183,7 +183,7 @@ def test_mpt_live_says_all_that_is_missing(laptop):
 
 def test_the_nodes_start_their_own_camera_and_need_no_tf(laptop):
     film, _ = laptop
-    with running("run", "composed:=true", f"camera:={film}", "audio_topic:=none", "field_of_view:=70"), probe() as ros:
+    with running("run", f"camera:={film}", "audio_topic:=none", "field_of_view:=70"), probe() as ros:
         steps = ros.collect_people()
         ros.until(lambda: steps and steps[-1].people and steps[-1].people[0].facing is not None)
     (person,) = steps[-1].people

@@ -64,7 +64,7 @@ def test_live_poses_agree_with_mpt_track(dialogue, dialogue_bag, voices, compose
 
 
 def test_pictures_and_markers_are_published_for_whoever_watches(dialogue_bag):
-    with running("run", "use_sim_time:=true"), probe() as ros:
+    with running("run", "composed:=false", "use_sim_time:=true"), probe() as ros:
         images = {name: ros.collect(Image, f"/mpt/{name}/image", 2) for name in IMAGES}
         markers, fusions = ros.collect(MarkerArray, "/mpt/markers"), ros.collect(msg.Fusion, "/mpt/fusion")
         ros.await_nodes(*STAGES)
@@ -89,7 +89,7 @@ def test_the_service_starts_a_track_from_a_box():
     recording = record(Scene(2, [Actor([(0, 2, 0.3, 1.5)], turned_away=[(-1, 99)])], Robot(microphones={})))
     u, v = recording.truths[0].pixel.tolist()
     box = {"x": u - 13, "y": v - 21, "width": 26.0, "height": 28.0}
-    with running("run", "composed:=true"), probe() as ros:
+    with running("run"), probe() as ros:
         poses = ros.collect(PoseWithCovarianceStamped, "/mpt/speaker/pose")
         assert "No image" in ros.call(srv.StartTracklet, "/mpt/start_tracklet", **box).message
         feeder = ros.feeder(recording, listeners=1)
@@ -102,7 +102,7 @@ def test_the_service_starts_a_track_from_a_box():
 
 def test_whoever_has_the_floor_is_enrolled_named_and_forgotten(tmp_path):
     recording, folder = record(Scene(19, [talker(-1, 1.8)], BLIND)), tmp_path / "voices"
-    with running("run", "composed:=true", f"voices:={folder}", "voices.enrolment:=8"), probe() as ros:
+    with running("run", f"voices:={folder}", "voices.enrolment:=8"), probe() as ros:
         reports = ros.collect(msg.Enrolment, "/mpt/enrolment", qos.LATCHED)
         ros.await_nodes("mpt")
         assert "Nobody has the floor" in ros.call(srv.Voice, "/mpt/enroll", name="李雷").message
@@ -131,7 +131,7 @@ def test_whoever_has_the_floor_is_enrolled_named_and_forgotten(tmp_path):
 
 def test_a_name_is_given_in_conversation_corrected_and_unlatched_when_the_sensors_stop(tmp_path):
     recording = record(Scene(10, [talker(-1, 1.8)], BLIND))
-    with running("run", "use_sim_time:=true", f"voices:={tmp_path}"), probe() as ros:
+    with running("run", "composed:=false", "use_sim_time:=true", f"voices:={tmp_path}"), probe() as ros:
         reports = ros.collect(msg.Enrolment, "/mpt/enrolment", qos.LATCHED)
         names = ros.collect(String, "/mpt/speaker/name", qos.LATCHED)
         ros.await_nodes(*STAGES)
@@ -156,7 +156,7 @@ def stays_still(ros, heard):
 
 
 def test_every_node_is_restarted_when_it_is_killed_and_a_looped_bag_can_be_paused(dialogue, dialogue_bag):
-    with running("run", "use_sim_time:=true") as supervisor, probe() as ros:
+    with running("run", "composed:=false", "use_sim_time:=true") as supervisor, probe() as ros:
         people = ros.collect_people()
         ros.await_nodes(*STAGES)
         with running("play", dialogue_bag, "--loop"):

@@ -100,7 +100,9 @@ def test_any_value_is_taken_as_its_settings_type_or_refused_in_one_line(name, va
 
 
 def test_the_node_list_follows_the_arguments():
-    assert [node.name for node in plan({})][:4] == ["stgcf", "visual", "attention", "tracker"]
+    assert [node.name for node in plan({})] == ["mpt"]
+    assert [node.name for node in plan({"composed": "false"})][:4] == ["stgcf", "visual", "attention", "tracker"]
+    assert [node.name for node in plan({"nodes": "stgcf,gaze"})] == ["stgcf", "gaze"]
     (node,) = plan({"composed": "True", "array": "respeaker_usb_v2", "nodes": "stgcf,tracker"})
     assert node.arguments == ["node", "stgcf", "tracker", "calibration"]
     assert 'array.preset:="respeaker_usb_v2"' in node.ros_arguments

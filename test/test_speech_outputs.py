@@ -109,7 +109,7 @@ def test_the_example_prints_who_said_what_and_publishes_it_for_ros4hri(voices, m
     command = [sys.executable, ROOT / "examples/transcribe.py", "--model", "openai/whisper-tiny", "--language", "en"]
     with (
         peer("hri", environment) as said,
-        running("run", "composed:=true", "use_sim_time:=true", f"voices:={voices}", env=environment),
+        running("run", "use_sim_time:=true", f"voices:={voices}", env=environment),
         subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as example,
         probe() as ros,
     ):

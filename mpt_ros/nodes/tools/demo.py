@@ -39,7 +39,7 @@ def run_demo(video: Path) -> str:
 
             robot.create_subscription(Image, "mpt/overlay/image", record, 10)
             with Supervisor(plan({"namespace": "mpt_demo", "use_sim_time": "true", "voices": voices, "gaze": "true"})):
-                drive([robot], stop, listeners=3)
+                drive([robot], stop, listeners=2)
             robot.destroy_node()
             if stop.is_set():
                 raise KeyboardInterrupt
