@@ -39,7 +39,7 @@ def household() -> Path:
     subprocess.run([sys.executable, "-B", BENCH / "scenes.py", SCENES], check=True, stdout=subprocess.DEVNULL)
     for reader in READERS:
         reading = SHARED / f"data/voices/enrol/{reader}.flac"
-        enrol = [*commands.MPT, "enroll", reader, reading, "--voices", SCRATCH.name]
+        enrol = [*commands.MPT, "enroll", reader, str(reading), "--voices", SCRATCH.name]
         subprocess.run(enrol, check=True, stdout=subprocess.DEVNULL)
     return Path(SCRATCH.name)
 

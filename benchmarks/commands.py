@@ -25,7 +25,11 @@ from mpt_ros.simulation.voices import enrolment_speech
 
 MPT = [sys.executable, "-m", "mpt_ros.cli"]
 # A fresh parent runs the command, or the child's peak memory would start at this process's.
-MEASURE = "import os, sys; _, code, use = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0); print(code, *use[:3])"
+MEASURE = """
+import os, sys
+_, status, usage = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)
+print(status, *usage[:3])
+"""
 FILM_SIZE = (1920, 1080)
 FILM_RATE = 25  # images a second
 ARRAY = "array.preset=respeaker_usb_v2"

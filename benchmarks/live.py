@@ -14,7 +14,7 @@ import rclpy
 from sensor_msgs.msg import Image
 
 from benchmarks.commands import MPT
-from mpt_ros import msg
+from mpt_ros import msg  # type: ignore[attr-defined]
 from mpt_ros.simulation.scene import Scene
 from mpt_ros.simulation.simulator import write_scene
 

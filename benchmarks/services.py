@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 import rclpy
 from geometry_msgs.msg import PoseWithCovarianceStamped
@@ -17,12 +18,12 @@ from std_srvs.srv import SetBool, Trigger
 from benchmarks.commands import MPT
 from benchmarks.scaling import crowd
 from benchmarks.voices import enrol_many
-from mpt_ros import srv
+from mpt_ros import srv  # type: ignore[attr-defined]
 from mpt_ros.simulation.simulator import write_scene
 
 PATIENCE = 60.0  # s
 DISCOVERY = 0.5  # s for the server to find a new client, before which DDS may drop its answer
-CALLS = [  # in an order in which each succeeds
+CALLS: list[tuple[str, Any, dict[str, object]]] = [  # in an order in which each succeeds
     ("follow", srv.Follow, {}),
     ("release", Trigger, {}),
     ("enable_gaze", SetBool, {"data": False}),
@@ -53,7 +54,7 @@ def _start(stack: ExitStack, *words: object) -> None:
     stack.callback(process.terminate)
 
 
-def _call(node: Node, name: str, kind: type, fields: dict[str, object]) -> float:
+def _call(node: Node, name: str, kind: Any, fields: dict[str, object]) -> float:
     client = node.create_client(kind, f"/mpt/{name}")
     _seconds_until(node, client.service_is_ready)
     time.sleep(DISCOVERY)

@@ -32,7 +32,7 @@ def test_the_reference_lists_what_the_nodes_offer():
             if not kind.startswith(("rcl_interfaces", "type_description", "lifecycle"))
         }
 
-    with running("run", "gaze:=true"), probe() as ros:
+    with running("run", "composed:=false", "gaze:=true"), probe() as ros:
         ros.await_nodes(*STAGES)
         for node in STAGES:
             for names, interfaces in (

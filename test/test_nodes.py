@@ -64,10 +64,10 @@ def test_live_poses_agree_with_mpt_track(dialogue, dialogue_bag, voices, compose
 
 
 def test_pictures_and_markers_are_published_for_whoever_watches(dialogue_bag):
-    with running("run", "composed:=false", "use_sim_time:=true"), probe() as ros:
+    with running("run", "use_sim_time:=true"), probe() as ros:
         images = {name: ros.collect(Image, f"/mpt/{name}/image", 2) for name in IMAGES}
         markers, fusions = ros.collect(MarkerArray, "/mpt/markers"), ros.collect(msg.Fusion, "/mpt/fusion")
-        ros.await_nodes(*STAGES)
+        ros.await_nodes("mpt")
         with running("play", dialogue_bag, "--loop"):
             ros.until(lambda: all(len(heard) > 40 for heard in images.values()) and len(markers) > 20)
     assert all(max(np.asarray(image.data).std() for image in heard) > 5 for heard in images.values())
@@ -168,6 +168,8 @@ def test_every_node_is_restarted_when_it_is_killed_and_a_looped_bag_can_be_pause
                 ros.await_nodes(*victims)
                 people.clear()
                 ros.until(lambda: people and people[-1].speaker and [p.seen for p in people[-1].people] == [True, True])
+            overlays = ros.collect(Image, "/mpt/overlay/image", 1)
+            ros.until(lambda: overlays)
             assert ros.call(SetBool, "/mpt_play/pause", data=True).success
             ros.until(lambda: stays_still(ros, people))
             assert len(psutil.Process(supervisor.pid).children()) == len(STAGES)

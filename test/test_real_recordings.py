@@ -24,9 +24,15 @@ from helpers.scenes import AUDIO, INFO, Recording
 # The benchmark's `speaker` and `names` targets for each scene's group, on the scenes that are quickest to build.
 NAMES = {"speaker_error": (0, 0.05), "wrong_name": (0, 0.01)}
 LIMITS = {
-    "solo-cam3": {"mae_px": (0, 4.3), "acc": (0.986, 1), "error_m": (0, 0.12), "inside_95": (0.85, 1)},
     "robot-cam3": {"within_10_deg": (0.9, 1), "error_m": (0, 0.6), "inside_95": (0.85, 1), "mota": (0.55, 1)},
-    "dialogue-cam3": {"acc": (0.95, 1), "mota": (0.85, 1), "swaps": (0, 0), **NAMES},
+    "dialogue-cam3": {
+        "mae_px": (0, 4.3),
+        "acc": (0.986, 1),
+        "error_m": (0, 0.12),
+        "mota": (0.85, 1),
+        "swaps": (0, 0),
+        **NAMES,
+    },
     "seq11": {"error_m": (0, 0.12), "within_10_deg": (0.97, 1), "inside_95": (0.85, 1)},
     "seated-room3": {"azimuth_median_deg": (0, 1), "within_10_deg": (0.98, 1), "id_switches": (0, 0), **NAMES},
     "respeaker-250cm": {"azimuth_median_deg": (0, 3), "within_10_deg": (0.95, 1)},

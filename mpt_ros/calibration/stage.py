@@ -20,8 +20,8 @@ LIP_CONTEXT = 0.3  # s, which the layouts need
 SILENT_AFTER = 2.5  # s by which a sensor may be behind the other and still be waited for
 REOPENED_AFTER = SECOND  # without data, after which a device may have another order or offset
 KEPT = REVIEW + 2 * CONTEXT + SILENT_AFTER  # s of history
-SETTLED = 0.005  # the doubt below which only some of the data is weighed
-REST = 3.0  # s that are then passed over after each review
+SETTLED = 0.002  # the doubt below which only some of the data is weighed
+REST = 2.0  # s that are then passed over after each review
 DELAYS = 50  # of each sensor, whose median is taken
 WRONG_TIMING = 0.9  # the doubt of the stamps, above which the array isn't blamed
 

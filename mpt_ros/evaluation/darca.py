@@ -20,12 +20,14 @@ from mpt_ros.geometry.pose import lengths
 from mpt_ros.identity.gallery import Gallery
 from mpt_ros.identity.store import Store
 from mpt_ros.io.messages import Entry, write_bag
+from mpt_ros.io.recording import read_file
 from mpt_ros.io.truth import Truth
 from mpt_ros.pipeline.graph import Graph
-from mpt_ros.settings import Settings, VoiceSettings
+from mpt_ros.pipeline.stages import select
+from mpt_ros.settings import Settings, VoiceSettings, at_every_image
 from mpt_ros.simulation.demo_scene import enrol_cast
 from mpt_ros.simulation.simulator import Simulator
-from mpt_ros.tools.track import run_bag
+from mpt_ros.tools.track import track
 from mpt_ros.training.sources import for_each_seed
 
 SYSTEMS = ("AVT", "AVT+SR", "AVT+SR+CM", "mpt_ros")
@@ -70,11 +72,10 @@ def run_scenario(settings: Settings, name: str, seed: int) -> list[tuple[float, 
 
     with tempfile.TemporaryDirectory() as folder:
         write_bag(Path(folder) / "bag", filter(is_kept, simulator.run()))
-        values = [
-            v
-            for v in run_bag(Path(folder) / "bag", settings)
-            if isinstance(v, Sound | AcousticCues | VisualCues | People)
-        ]
+        ours = list(track(Path(folder) / "bag", settings))
+        front = Graph(at_every_image(settings), select("stgcf", "visual"))  # as the paper's tracker takes them all
+        made = front.run(read_file(Path(folder) / "bag", settings))
+        values = [value for value in made if isinstance(value, Sound | AcousticCues | VisualCues)]
     prints = Store(Path(settings.voices.folder)).load()[0]
     names, gallery = [voice.name for voice in prints], Gallery(prints, VoiceSettings(method="paper"))
     results = []
@@ -83,9 +84,9 @@ def run_scenario(settings: Settings, name: str, seed: int) -> list[tuple[float, 
         PublishedDarca(names, gallery, False),
         PublishedDarca(names, gallery, True),
     ):
-        made = Graph(settings, [baseline.spec()]).run(value for value in values if not isinstance(value, People))
+        made = Graph(settings, [baseline.spec()]).run(values)
         results.append([value for value in made if isinstance(value, People)])
-    results.append([value for value in values if isinstance(value, People)])
+    results.append(ours)
     halfway = (simulator.epoch + simulator.stamp) // 2
     truths = [truth for truth in simulator.truths if not scenario.relay or truth.person == (truth.stamp > halfway)]
     return [scores(truths, steps) for steps in results]

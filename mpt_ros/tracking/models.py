@@ -155,8 +155,6 @@ class FaceModel:
     weights_last: float = 0.5  # s
     detection_rate: float = 3.0  # 1/s, at which someone in plain view is found
     hidden_share: float = 0.05  # of that rate, behind another person
-    usual_look: float = 0.04  # s that an image stands for at those errors
-    most_looks: float = 2.5  # that one counts for, when those between were passed over
     longest_look: float = 0.5  # s that one image stands for
     newcomer_rate: float = 0.1  # density/s of people who have no track
     edge: float = 2.0  # face heights from the image's edge, within which people come in

@@ -15,10 +15,10 @@ from mpt_ros.vision.mesh import MESH, FaceMesh, Landmarks
 @dataclass(frozen=True)
 class ExpressionModel:
     lips_period: float = 0.115  # s between readings, which is about one a syllable's opening or closing
-    resting_period: float = 0.235  # s, for lips that are at rest
+    resting_period: float = 0.235  # s, for lips that are at rest, or couldn't be read just now
     rest_after: float = 1.5  # s without a change of the next, after which they are
     stir: float = 0.008  # face heights
-    pose_period: float = 0.35  # s, for a face whose lips can't be read
+    pose_period: float = 0.35  # s, for a face that is too small for its lips to be read
     lasts: float = 0.7  # s for which a reading holds
     facing_turn: float = 0.49  # rad: a head that is turned so far is as likely as not to be looking at the camera
     facing_spread: float = 0.09  # rad, over which the log odds of that fall by 1
@@ -61,12 +61,12 @@ class Expression:
             self.facing = EXPRESSION.facing_when_turned
         if landmarks is not None or is_in_profile:
             self._holds_until = picture.stamp + round(EXPRESSION.lasts * SECOND)
-        self._due = picture.stamp + round(self._period(picture.stamp) * SECOND)
+        self._due = picture.stamp + round(self._period(picture.stamp, face) * SECOND)
 
-    def _period(self, stamp: int) -> float:
+    def _period(self, stamp: int, face: Face) -> float:
         """Return the seconds until the next reading."""
         if self.opening is None:
-            return EXPRESSION.pose_period
+            return EXPRESSION.pose_period if face.size < MESH.smallest_for_lips else EXPRESSION.resting_period
         if abs(self.opening - self._last_opening) > EXPRESSION.stir or not self._rests_at:
             self._rests_at = stamp + round(EXPRESSION.rest_after * SECOND)
         self._last_opening = self.opening

@@ -45,6 +45,7 @@ class Visual:
         self._seen: VisualCues | None = None  # in the last image that was looked at
         self._changes = Changes()
         self._search_due = 0
+        self._beat = 0  # the stamp from which the next look is timed, in step with the readings of lips
 
     def retune(self, settings: Settings) -> None:
         self._settings = settings
@@ -65,9 +66,12 @@ class Visual:
             return True
         if not all(head.is_steady for head in self._heads):
             return True
+        return self._is_look_due(picture)
+
+    def _is_look_due(self, picture: Picture) -> bool:
         visual = self._settings.visual
         rate = visual.steady_rate if self._heads else visual.search_rate
-        return picture.stamp - seen.stamp >= SECOND / rate - STAMP_JITTER
+        return picture.stamp - self._beat >= SECOND / rate - STAMP_JITTER
 
     def _see(self, picture: Picture) -> VisualCues:
         for head in self._heads:
@@ -87,6 +91,8 @@ class Visual:
         self._heads = self._within_limits(_distinct(self._heads, picture.view))
         self._watch(picture)
         tracklets = self._tracklets(picture)
+        if self._is_look_due(picture) or any(tracklet.opening is not None for tracklet in tracklets):
+            self._beat = picture.stamp
         return VisualCues(
             picture.stamp, picture.frame, picture.view, picture.source_size, tracklets, **picture.provenance
         )

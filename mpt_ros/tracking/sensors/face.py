@@ -97,7 +97,6 @@ class FaceMeasurement:
         self.origin = sighting.camera
         self.chance = ANYWHERE
         self.measures_range = bool(tracklet.depth)
-        looks = min(max(shot.exposure / models.face.usual_look, 1.0), models.face.most_looks)
         self.glimpse = Glimpse(
             tracklet=tracklet.id,
             box=_source_box(tracklet, shot.cues),
@@ -110,7 +109,7 @@ class FaceMeasurement:
             size_error=models.face.size_error * max(1.0, sighting.range_error / models.body.face_spread),
             colour=None if tracklet.clothes is None else colour_of(tracklet.clothes),
             weights={
-                Sense.SIGHT: looks * (fmean(weights.visual.tolist()) / EQUAL_WEIGHT if weights else 1.0),
+                Sense.SIGHT: fmean(weights.visual.tolist()) / EQUAL_WEIGHT if weights else 1.0,
                 Sense.HEARING: fmean(weights.acoustic.tolist()) / EQUAL_WEIGHT if weights else 1.0,
             },
             is_pointed_out=is_pointed_out,
