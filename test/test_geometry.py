@@ -58,6 +58,13 @@ def test_tf_interpolates_a_moving_link_and_crosses_between_branches(start, end, 
     assert buffer.known_until("wall", "base") == 2 * SECOND
 
 
+@given(st.lists(st.sampled_from([0.0, np.pi / 2, np.pi]) | st.floats(-4, 4), min_size=3, max_size=3))
+def test_angles_and_quaternions_mean_what_they_do_to_scipy(angles):
+    pose = Pose.from_xyz_rpy([0, 0, 0, *angles])
+    assert pose.rotation == pytest.approx(Rotation.from_euler("xyz", angles).as_matrix(), abs=1e-9)
+    assert Rotation.from_quat(pose.quaternion()).as_matrix() == pytest.approx(pose.rotation, abs=1e-9)
+
+
 def test_tf_ignores_loops_and_transforms_that_are_not_rigid():
     buffer = TransformBuffer()
     buffer.add_static("a", "b", (1, 0, 0), IDENTITY)

@@ -12,7 +12,7 @@ from mpt_ros.cues import SECOND, AcousticCues, Fusion, People, Picture, VisualCu
 from mpt_ros.drawing.labels import Labels
 from mpt_ros.drawing.maps import heat_image
 from mpt_ros.drawing.plan_view import PlanView
-from mpt_ros.drawing.style import GREY, PANEL, WHITE, colour_of, label_of, pixel
+from mpt_ros.drawing.style import GREY, PANEL, WHITE, colour_of, label_of, panel, pixel
 from mpt_ros.geometry.pose import Array
 
 MAIN = (640, 480)  # px, of the camera's picture
@@ -43,7 +43,7 @@ class Overlay:
 
     def _draw(self, people: People) -> Array:
         picture, sound = self._at(Picture, people.stamp), self._at(AcousticCues, people.stamp)
-        canvas = np.full((SIZE[1], SIZE[0], 3), PANEL, np.uint8)
+        canvas = panel(*SIZE)
         if picture is not None:
             scene = _scene(picture, people, self._at(VisualCues, people.stamp), self._at(Fusion, people.stamp))
             top, left = (MAIN[1] - scene.shape[0]) // 2, (MAIN[0] - scene.shape[1]) // 2

@@ -9,7 +9,7 @@ import numpy as np
 
 from mpt_ros.cues import People
 from mpt_ros.drawing.labels import Labels
-from mpt_ros.drawing.style import GREY, PANEL, WHITE, Trails, colour_of, label_of, pixel
+from mpt_ros.drawing.style import FARTHEST, GREY, WHITE, Trails, colour_of, label_of, panel, pixel
 from mpt_ros.geometry.camera import View
 from mpt_ros.geometry.pose import Array
 
@@ -40,7 +40,7 @@ class PlanView:
         def place(point: Array) -> tuple[int, int]:
             return pixel(self._side / 2 + scale * TO_IMAGE @ (point - centre)[:2])
 
-        image = np.full((self._side, self._side, 3), PANEL, np.uint8)
+        image = panel(self._side, self._side)
         spacing = math.ceil(self._reach / MOST_RINGS)
         for metres in range(spacing, int(self._reach) + 1, spacing):
             cv2.circle(image, place(centre), round(metres * scale), RING, 1, cv2.LINE_AA)
@@ -53,7 +53,8 @@ class PlanView:
         for person in people.people:
             colour = colour_of(person)
             at = place(person.position)
-            trail = np.array([place(point) for point in self._trails.of(person)], np.int32)
+            offsets = (np.array(self._trails.of(person)) - centre)[:, :2]
+            trail = (self._side / 2 + scale * offsets @ TO_IMAGE.T).round().clip(-FARTHEST, FARTHEST).astype(np.int32)
             cv2.polylines(image, [trail], False, colour, 1, cv2.LINE_AA)
             variances, axes = np.linalg.eigh(scale**2 * TO_IMAGE @ person.covariance[:2, :2] @ TO_IMAGE.T)
             angle = math.degrees(math.atan2(axes[1, 0], axes[0, 0]))

@@ -15,6 +15,7 @@ PALETTE = ((0, 159, 230), (233, 180, 86), (115, 158, 0), (167, 121, 204), (66, 2
 WHITE = (240, 240, 240)
 GREY = (95, 90, 85)
 PANEL = (32, 28, 26)
+FARTHEST = 1e5  # px from an image, within which OpenCV can draw
 TRAIL = 4 * SECOND
 
 
@@ -26,8 +27,13 @@ def label_of(person: Person) -> str:
     return person.name or f"#{person.person_id}"
 
 
+def panel(width: int, height: int) -> Array:
+    """Return a plain image. Whole rows are copied many times as fast as single pixels."""
+    return np.tile(np.array(PANEL * width, np.uint8), (height, 1)).reshape(height, width, 3)
+
+
 def pixel(point: Array) -> tuple[int, int]:
-    x, y = np.clip(np.round(point), -1e5, 1e5).astype(int).tolist()
+    x, y = np.clip(np.round(point), -FARTHEST, FARTHEST).astype(int).tolist()
     return x, y
 
 

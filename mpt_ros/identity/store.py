@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -24,6 +25,7 @@ from mpt_ros.identity.voiceprint import Embedding, Voiceprint, clean_name, spell
 FORMAT = 2
 SUFFIX = ".voiceprint"
 MAX_VOICES = 500
+_IN_USE: WeakValueDictionary[object, Voiceprint] = WeakValueDictionary()
 
 
 class Store:
@@ -128,22 +130,28 @@ def write(path: Path, voice: Voiceprint) -> None:
         np.savez(file, header=np.frombuffer(header.encode(), np.uint8), **arrays)
 
 
+def _parse(path: Path) -> Voiceprint:
+    with path.open("rb") as handle, np.load(handle, allow_pickle=False) as file:
+        header = json.loads(file["header"].tobytes())
+        if header["format"] > FORMAT:
+            raise InputError(f"{path} has format {header['format']}, and this version reads {FORMAT}. Upgrade mpt_ros.")
+        # Format 1 calls an embedding an aspect, and counts its segments, which were a second apart.
+        kind, length = ("aspect", "segments") if header["format"] == 1 else ("embedding", "seconds")
+        embeddings = {
+            key: Embedding(described["model"], file[f"{kind}.{key}"], float(described[length]))
+            for key, described in header[f"{kind}s"].items()
+        }
+        paper = Mixture(file["paper.weights"], file["paper.means"], file["paper.variances"])
+        return Voiceprint(header["name"], float(header["seconds"]), embeddings, paper)
+
+
 def read(path: Path) -> Voiceprint:
+    """A print that is still in use isn't read again until its file changes, as 500 would hold up tracking."""
     try:
-        with path.open("rb") as handle, np.load(handle, allow_pickle=False) as file:
-            header = json.loads(file["header"].tobytes())
-            if header["format"] > FORMAT:
-                raise InputError(
-                    f"{path} has format {header['format']}, and this version reads {FORMAT}. Upgrade mpt_ros."
-                )
-            # Format 1 calls an embedding an aspect, and counts its segments, which were a second apart.
-            kind, length = ("aspect", "segments") if header["format"] == 1 else ("embedding", "seconds")
-            embeddings = {
-                key: Embedding(described["model"], file[f"{kind}.{key}"], float(described[length]))
-                for key, described in header[f"{kind}s"].items()
-            }
-            paper = Mixture(file["paper.weights"], file["paper.means"], file["paper.variances"])
-            return Voiceprint(header["name"], float(header["seconds"]), embeddings, paper)
+        status = path.stat()
+        version = path, status.st_ino, status.st_ctime_ns, status.st_size
+        voice = _IN_USE[version] = _IN_USE.get(version) or _parse(path)
+        return voice
     except FileNotFoundError:
         raise
     except PermissionError as error:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import av
+import cv2
 import numpy as np
 
 from mpt_ros.cues import BLOCK, BLOCK_TIME, RATE, SECOND, Sound
@@ -20,7 +21,7 @@ PERIOD = BLOCK_TIME  # so that each frame has one block of sound
 FPS = SECOND // PERIOD
 SOUND_DELAY = FPS  # frames by which the sound is written late, as it may come after its pictures
 MOST_BLOCKS = 10 * FPS  # that wait for their pictures
-ENCODING = {"preset": "veryfast", "crf": "23"}
+ENCODING = {"preset": "superfast", "crf": "23"}
 
 
 class Video:
@@ -43,7 +44,7 @@ class Video:
             self._write_sound(leaving=0)
             self._due = stamp
         while self._due <= stamp + PERIOD // 2:
-            frame = av.VideoFrame.from_ndarray(image, "bgr24")
+            frame = av.VideoFrame.from_ndarray(cv2.cvtColor(image, cv2.COLOR_BGR2YUV_I420), "yuv420p")
             frame.pts = self._frames
             self._container.mux(self._pictures.encode(frame))
             self._soundless.append(self._due)
