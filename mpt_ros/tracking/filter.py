@@ -18,7 +18,7 @@ IDENTITY = np.eye(3)
 class PositionFilter:
     """`stature` is the usual height of this mouth, once it has been seen for a while.
 
-    The particles are only moved on when they are needed, or have fallen a stride behind. Until then they coast.
+    While it is seen, the particles are only moved on when they are needed, or have fallen a stride behind.
     """
 
     def __init__(
@@ -102,7 +102,7 @@ class PositionFilter:
         self._is_seen = is_seen
         self._behind += seconds
         self._position = None
-        if self._behind > model.longest_stride:
+        if self._behind > model.longest_stride or not is_seen:
             self._catch_up()
 
     def _catch_up(self) -> None:
