@@ -25,8 +25,7 @@ class SeparationModel:
     renewal: int = 10  # frames between filters
     memory: float = 5.0  # s of sound, over which what has been learned falls by e
     turn: float = 0.6  # rad that the array turns, or a talker moves round it, over which it does likewise
-    least_turn: float = 0.05  # rad that the array must turn, for what has been learned to be turned with it
-    renewing_turn: float = 0.12  # rad, at which the filters are renewed at once
+    least_turn: float = 0.05  # rad that the array turns, at which the filters are renewed at once
     least_move: float = 0.07  # rad that a talker must move, to be told from the track's own noise
     unlearned: float = 0.3  # the share of the other sound that is kept, when some of it proves to be a new talker
     rival_gain: float = 0.2  # that the post-filter gives to a bin of another talker's
@@ -101,7 +100,7 @@ class Separator:
             *masks, _ = share_out(frame.spectra, self._sources(), [*weights, 1.0])
             frame.masks = dict(zip(self._talkers, masks, strict=True))
             self._unrenewed += 1
-            has_turned = self._last.pose.turn_from(self._renewed_at) > SEPARATION.renewing_turn
+            has_turned = self._last.pose.turn_from(self._renewed_at) > SEPARATION.least_turn
             if self._unrenewed == SEPARATION.renewal or has_turned:
                 self._renew(people)
 
