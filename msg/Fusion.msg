@@ -1,3 +1,3 @@
 std_msgs/Header header
 Attention[] attention
-Maps map                         # the greatest of the tracklets' fusion maps, over the image; none without an image
+Maps map                         # the greatest of the tracklets' fusion maps, over the image; none if no image was looked at

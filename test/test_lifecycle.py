@@ -19,7 +19,7 @@ from mpt_ros import msg, srv
 from mpt_ros.io.messages import to_cdr
 from mpt_ros.nodes.transport import qos
 
-from helpers.commands import refusal, running, succeeds
+from helpers.commands import MPT, refusal, running, succeeds
 from helpers.drivers import as_mono_topics
 from helpers.interfaces import environment_with
 from helpers.media import write_film
@@ -112,6 +112,33 @@ def test_a_pause_reaches_a_node_that_is_just_starting_but_not_a_later_launch():
     with running(*arguments), probe() as ros:
         ros.await_nodes("gaze")
         assert state(ros, "/gaze") == State.PRIMARY_STATE_ACTIVE
+
+
+def test_a_node_under_another_parent_stays_paused_if_it_dies_but_not_if_it_is_stopped():
+    with subprocess.Popen([*MPT, "node", "gaze"]) as dying, probe() as ros:
+        try:
+            ros.await_nodes("gaze")
+            assert change(ros, Transition.TRANSITION_DEACTIVATE, "/gaze")
+        finally:
+            dying.kill()
+    for expected in (State.PRIMARY_STATE_INACTIVE, State.PRIMARY_STATE_ACTIVE):
+        with running("node", "gaze"), probe() as ros:
+            ros.await_nodes("gaze")
+            assert state(ros, "/gaze") == expected
+
+
+def test_requests_that_come_together_are_all_answered():
+    with running("node", "gaze"), probe() as ros:
+        ros.await_nodes("gaze")
+        state(ros, "/gaze")
+        client = ros.node.create_client(GetState, "/gaze/get_state")
+        ros.until(client.service_is_ready)
+        ros.spin(0.5)
+        answers = []
+        for _ in range(40):
+            answers.append(client.call_async(GetState.Request()))
+            ros.spin(0.03, step=0.005)
+        ros.until(lambda: all(answer.done() for answer in answers), limit=20)
 
 
 def test_a_bad_name_is_refused():

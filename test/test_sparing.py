@@ -11,7 +11,9 @@ from mpt_ros.geometry.camera import Camera, View
 from mpt_ros.geometry.pose import OPTICAL_IN_BODY, Pose, lengths
 from mpt_ros.io import image_messages
 from mpt_ros.io.messages import header
+from mpt_ros.settings import Settings
 from mpt_ros.simulation.scene import Actor, Robot, Scene, sweep
+from mpt_ros.tools.doctor import examine_bag
 from mpt_ros.vision.changes import Changes
 
 from helpers.drivers import compressed
@@ -49,15 +51,18 @@ def test_someone_who_appears_between_two_whole_searches_is_found_at_once():
     assert {len(step.people) for step in between(steps, 1.8)} == {2}
 
 
-def test_images_that_prove_damaged_later_are_reported_and_tracking_goes_on(stands_then_walks, caplog):
+def test_images_that_prove_damaged_later_are_reported_and_tracking_goes_on(stands_then_walks, caplog, tmp_path):
     def cut(entry):
-        if entry.topic == IMAGE and 1.5 < seconds(entry.arrival) < 2:
+        if entry.topic == IMAGE and seconds(entry.arrival) > 1 and round(25 * seconds(entry.arrival)) % 2:
             data = entry.message.data
             frame_header = data.tobytes().index(b"\xff\xc0")
             return [entry._replace(message=replace(entry.message, data=data[: frame_header + 19]))]
         return None
 
-    steps = stands_then_walks.edited(cut).track()
+    damaged = stands_then_walks.edited(cut)
+    findings = examine_bag(damaged.write(tmp_path / "bag"), Settings(), 5)
+    assert any(finding.is_fault and "is damaged" in finding.text for finding in findings)
+    steps = damaged.track()
     assert "is damaged" in caplog.text and [person.id for person in steps[-1].people] == [1]
 
 

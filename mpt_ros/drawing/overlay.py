@@ -39,7 +39,8 @@ class Overlay:
         return self._draw(value) if isinstance(value, People) else None
 
     def _at(self, kind: type, stamp: int) -> Any:
-        return next((value for value in reversed(self._recent[kind]) if 0 <= stamp - value.stamp < STALE), None)
+        fresh = (value for value in reversed(self._recent[kind]) if 0 <= stamp - value.stamp < STALE)
+        return next((value for value in fresh if kind is not Picture or value.is_readable), None)
 
     def _draw(self, people: People) -> Array:
         picture, sound = self._at(Picture, people.stamp), self._at(AcousticCues, people.stamp)

@@ -21,6 +21,7 @@ from mpt_ros.io.stamps import STRAY, StampCheck, frame_of, stamp_of
 from mpt_ros.settings import Settings
 
 IMAGE_PERIOD = SECOND // 30
+PROBATION = 60  # images after a damaged one, which are all decoded
 DEPTH_REACH = 70 * MILLISECOND  # between an image and a depth image that goes with it
 
 
@@ -43,7 +44,7 @@ class CameraInput:
         self._depths: deque[tuple[int, Any]] = deque(maxlen=8)
         self._check = StampCheck()
         self._due = 0
-        self._is_readable = False  # the last image that was decoded
+        self._on_probation = 1  # images that must still prove readable
 
     def announce(self, info: Any) -> None:
         self._info = info
@@ -98,20 +99,24 @@ class CameraInput:
 
     def _decoder(self, message: Any, camera: Camera) -> Callable[[], Array | None]:
         """Decoding is put off while images prove readable. Otherwise it is done now, so that they can be refused."""
-        if not self._is_readable:
-            image = image_messages.decode(message, camera.width, camera.height)
-            self._is_readable = True
+        if self._on_probation:
+            image = self._decode(message, camera)
+            self._on_probation -= 1
             return lambda: image
 
         def decode() -> Array | None:
             with self._problems.noting("camera"):
-                self._is_readable = False
-                image = image_messages.decode(message, camera.width, camera.height)
-                self._is_readable = True
-                return image
+                return self._decode(message, camera)
             return None
 
         return decode
+
+    def _decode(self, message: Any, camera: Camera) -> Array:
+        try:
+            return image_messages.decode(message, camera.width, camera.height)
+        except InputError:
+            self._on_probation = PROBATION
+            raise
 
     def _depth(self, stamp: int) -> Array | None:
         nearest = min(self._depths, key=lambda depth: abs(depth[0] - stamp), default=None)

@@ -55,7 +55,8 @@ def _captured(path: Path) -> Iterator[tuple[Any, Screen, int]]:
             screen = Screen(stream)
             for frame in decoded(camera, stream):
                 age = time.time() - (frame.time or 0)
-                yield frame, screen, round(age * SECOND) if 0 < age < OLDEST else 0
+                copy = av.VideoFrame.from_ndarray(frame.to_ndarray(format="bgr24"), "bgr24")  # of the driver's buffer
+                yield copy, screen, round(age * SECOND) if 0 < age < OLDEST else 0
     except av.FFmpegError as error:
         raise InputError(
             f"The camera {path} gives no images ({error.strerror}). "

@@ -13,6 +13,7 @@ from mpt_ros.errors import InputError
 from mpt_ros.settings.schema import setting
 
 UNBOUNDED = 1e7  # m
+EVERY_IMAGE = 30.0  # Hz, to which images are thinned
 
 
 @dataclass(frozen=True)
@@ -269,7 +270,7 @@ class Settings:
 
 def at_every_image(settings: Settings) -> Settings:
     """Return them so that no image with a face in it is passed over."""
-    return replace(settings, visual=replace(settings.visual, steady_rate=30.0))
+    return replace(settings, visual=replace(settings.visual, steady_rate=EVERY_IMAGE))
 
 
 def _require_rising(name: str, values: tuple[float, ...]) -> None:

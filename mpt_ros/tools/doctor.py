@@ -52,6 +52,8 @@ class Examination:
         self._calibration: Correction | Doubt | None = None  # a correction, or else the latest doubt
 
     def note(self, value: Sensed) -> None:
+        if isinstance(value, Picture) and not value.is_readable:
+            return
         stamps = self._stamps[type(value)]
         if not stamps:  # whatever it waited for has come
             self._problems.pop("audio" if isinstance(value, Sound) else "camera", None)

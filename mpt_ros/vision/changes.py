@@ -42,6 +42,10 @@ class Changes:
         self._known: list[Face] = []
         self._refresh_due = 0
 
+    def doubt_everything(self) -> None:
+        """Have the whole of the next image searched."""
+        self._refresh_due = 0
+
     def regions_to_search(self, picture: Picture, known: Sequence[Face]) -> list[Region]:
         """Return the parts of the image that hold every recent change, but for those of the people who are known."""
         cells = _cells(picture.image)

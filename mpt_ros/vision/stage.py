@@ -11,7 +11,7 @@ import numpy as np
 from mpt_ros.cues import MILLISECOND, SECOND, FirstBox, Picture, Tracklet, Value, VisualCues
 from mpt_ros.geometry.camera import View
 from mpt_ros.models import catalogue, runtime
-from mpt_ros.settings import Settings
+from mpt_ros.settings import EVERY_IMAGE, Settings
 from mpt_ros.stage import Ids
 from mpt_ros.vision.body_search import BodySearch
 from mpt_ros.vision.changes import Changes
@@ -71,7 +71,7 @@ class Visual:
     def _is_look_due(self, picture: Picture) -> bool:
         visual = self._settings.visual
         rate = visual.steady_rate if self._heads else visual.search_rate
-        return picture.stamp - self._beat >= SECOND / rate - STAMP_JITTER
+        return rate >= EVERY_IMAGE or picture.stamp - self._beat >= SECOND / rate - STAMP_JITTER
 
     def _see(self, picture: Picture) -> VisualCues:
         for head in self._heads:
@@ -108,8 +108,10 @@ class Visual:
         faces.sort(key=lambda face: -face.score)
         if is_due:
             self._search_due = picture.stamp + round(SECOND / self._settings.visual.search_rate) - STAMP_JITTER
-            known = [head.face for head in self._heads if head.is_steady]
-            for region in self._changes.regions_to_search(picture, known):
+            steady = [head.face for head in self._heads if head.is_steady]
+            if len(steady) < len(self._heads):  # a face that is lost, or about to be, may be hard to find
+                self._changes.doubt_everything()
+            for region in self._changes.regions_to_search(picture, steady):
                 faces += self._finder.within(picture, region)
         kept: list[Face] = []
         for face in faces:

@@ -1,7 +1,7 @@
 """What a user has chosen while the nodes ran, so that one that dies and is started again doesn't undo it.
 
-The choices last for one launch, which is the life of `ros2 launch` or `mpt run`. A node that was started in another
-way is a launch of its own.
+The choices last for one launch, which is the life of `ros2 launch` or `mpt run`. Any other parent may be a shell, so
+there they only outlast a node that dies, and only for the same command.
 """
 
 from __future__ import annotations
@@ -10,6 +10,7 @@ import hashlib
 import json
 import logging
 import os
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -48,11 +49,12 @@ class Choices:
     """`values` has the settings that were changed."""
 
     def __init__(self, namespace: str, node: str) -> None:
-        pid = os.environ.get(LAUNCH) or str(os.getpid())
         _remove_ended_launches()
-        self._path = _file(_launch(pid), absolute(namespace, node))
+        launch = os.environ.get(LAUNCH)
+        self._is_launched = bool(launch)
+        self._path = _file(_launch(launch or str(os.getppid())), f"{absolute(namespace, node)} {sys.argv[1:]}")
         self._path_of_all = _file("all", namespace)
-        saved = _read(self._path) or {"values": {}, "switch": (_started(pid), False)}
+        saved = _read(self._path) or {"values": {}, "switch": (_started(launch or str(os.getpid())), False)}
         self.values: dict[str, Any] = saved["values"]
         self._switch = Switch(*saved["switch"])
 
@@ -66,6 +68,12 @@ class Choices:
         if is_paused or self.is_paused or self._switch.is_paused:
             self._switch = Switch.now(is_paused)
             self.save()
+
+    def close(self) -> None:
+        """Say that the node has been stopped on purpose."""
+        if not self._is_launched:
+            with suppress(OSError):
+                self._path.unlink()
 
     def save(self) -> None:
         _write(self._path, {"values": self.values, "switch": self._switch})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 
@@ -36,6 +37,7 @@ class Host(ManagedNode):
         self.graph.clear()
 
     def activate(self, undo: ExitStack) -> None:
+        undo.callback(gc.collect)  # so that no voice or picture lingers in a cycle of references
         undo.callback(self.graph.clear)
         undo.callback(self._parts.clear)
         context = Context(self, self.graph, self._push)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import logging
 import signal
 from collections.abc import Callable, Iterator, Sequence
@@ -61,7 +60,6 @@ def run(make: Callable[[], ManagedNode], arguments: Sequence[str]) -> None:
         log.handlers = [_RosLog(node)]
         node.start()
         spinner = Spinner(node)
-        gc.freeze()  # so that no collection has to go through all that has been imported
         while not stop.is_set():
             spinner.spin_once()
         node.destroy_node()

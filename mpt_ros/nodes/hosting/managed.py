@@ -78,7 +78,7 @@ class ManagedNode(LifecycleNode):
         self._is_starting = True
         self.trigger_configure()
         if self._choices.is_paused:
-            self.get_logger().info("Staying inactive, as it has been paused.")
+            self.get_logger().info("Staying inactive, as it has been paused. `mpt pause --resume` activates it.")
         elif self._failure is None:
             self.trigger_activate()
         self._is_starting = False
@@ -100,6 +100,7 @@ class ManagedNode(LifecycleNode):
 
     def destroy_node(self) -> None:
         self._stop()
+        self._choices.close()
         super().destroy_node()
 
     def _activate(self) -> None:
@@ -161,4 +162,6 @@ def _refusing_a_clash(topic: str) -> Iterator[None]:
     try:
         yield
     except rclpy_implementation.RCLError as error:
-        raise InputError(f"This node already uses {topic} for another type. Give each topic its own name.") from error
+        raise InputError(
+            f"This node already uses {topic} for another type. Give follow.topic and gaze.topic names of their own."
+        ) from error

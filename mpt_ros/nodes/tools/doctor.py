@@ -13,8 +13,10 @@ from rclpy.node import Node
 from mpt_ros.io.audio_messages import AUDIO_TYPES
 from mpt_ros.io.image_messages import COMPRESSED_TYPE, RAW_TYPE
 from mpt_ros.io.topics import OWN
+from mpt_ros.nodes.transport import qos
 from mpt_ros.nodes.transport.inputs import Inputs
 from mpt_ros.nodes.transport.spinner import Spinner
+from mpt_ros.nodes.transport.subscriptions import Subscription
 from mpt_ros.settings import Settings
 from mpt_ros.tools.doctor import Examination, Finding
 
@@ -29,7 +31,7 @@ def examine_live(settings: Settings, seconds: float, stop: Event) -> list[Findin
         reports.update({status.name: status for status in array.status if status.hardware_id == "mpt_ros"})
 
     inputs = Inputs(node, settings, hears=True, sees=True, maps=True, deliver=examination.note)
-    node.create_subscription(DiagnosticArray, "/diagnostics", hear, 20)
+    Subscription(node, DiagnosticArray, "/diagnostics", hear, qos.EVENTS)
     node.create_timer(0.25, inputs.refresh, clock=rclpy.clock.Clock())
     spinner = Spinner(node)
     end = time.monotonic() + seconds

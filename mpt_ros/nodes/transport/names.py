@@ -11,12 +11,14 @@ from mpt_ros.settings.schema import walk
 PATH = r"[A-Za-z_]\w*(/[A-Za-z_]\w*)*"
 NAMESPACE = re.compile(rf"(/?{PATH})?/?", re.ASCII)
 TOPIC = re.compile(rf"(~?/)?{PATH}", re.ASCII)
-LONGEST = 200  # characters, which leaves room for a namespace within DDS's limit
+LONGEST = 120  # characters, so that a namespace and a topic together are within DDS's limit
 
 
 def check_namespace(namespace: str) -> None:
-    if not NAMESPACE.fullmatch(namespace):
-        raise InputError(f"namespace is {namespace!r}. Use letters, digits, _ and /, starting with a letter.")
+    if not NAMESPACE.fullmatch(namespace) or len(namespace) > LONGEST:
+        raise InputError(
+            f"namespace is {namespace!r}. Use up to {LONGEST} letters, digits, _ and /, starting with a letter."
+        )
 
 
 def check_topics(settings: Settings) -> None:

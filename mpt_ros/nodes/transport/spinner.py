@@ -16,7 +16,7 @@ from mpt_ros.cues import SECOND
 from mpt_ros.nodes.transport.subscriptions import Subscription, waking_subscriptions
 
 CHORES_PERIOD = 0.1  # s for which a service or a timer may have to wait
-MOST_CHORES = 10  # in one turn, so that a flood of requests can't starve the data
+MOST_PASSES = 20  # of the executor in one turn, so that a flood of requests can't starve the data
 
 
 class Spinner:
@@ -52,10 +52,18 @@ class Spinner:
 
     def _do_chores(self) -> None:
         self._chores_due = time.monotonic() + CHORES_PERIOD
-        for _ in range(MOST_CHORES):
+        for _ in range(MOST_PASSES):
+            if not self._make_a_pass():
+                return
+
+    def _make_a_pass(self) -> bool:
+        """The executor serves each ready service or timer once, and then times out. Return whether there was any."""
+        has_worked = False
+        while True:
             try:
                 handler, _, _ = self._executor.wait_for_ready_callbacks(timeout_sec=0)
             except TimeoutException:
-                return
+                return has_worked
             handler()
             handler.result()  # raises whatever it did
+            has_worked = True
