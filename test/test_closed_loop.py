@@ -13,11 +13,12 @@ from mpt_ros.evaluation.metrics import facing_errors, speaker_errors
 from mpt_ros.nodes.drivers.simulated_robot import SimulatedRobot, drive
 from mpt_ros.simulation.scene import PAN, TILT, Joint, Robot, Scene, sweep
 
-from helpers.commands import PATIENCE, running
+from helpers.commands import running
 from helpers.ros import probe
 from helpers.scenes import between, record, seconds, talker
 
 BEHIND = talker(-1.6, 1.0, 1.7, turns=[(0.5, 9)])
+STALL = 20  # s without a step, after which the robot moves on, as the nodes may be waiting for more data
 NODES = ("run", "use_sim_time:=true", "people.memory:=0")
 
 
@@ -26,7 +27,7 @@ def run(scene, *arguments, before=lambda ros: None):
         robot, reports = SimulatedRobot(scene, context=ros.node.context), []
         robot.create_subscription(DiagnosticArray, "/diagnostics", reports.append, 50)
         before(ros)
-        drive([robot], Event(), patience=PATIENCE)
+        drive([robot], Event(), patience=STALL)
         robot.destroy_node()
     return robot, " ".join(status.message for report in reports for status in report.status)
 
@@ -98,7 +99,7 @@ def test_two_robots_in_two_namespaces_do_not_mix():
             stack.enter_context(running(*NODES, f"namespace:={name}", f"frame_prefix:={name}/", "gaze:=true"))
             scene = Scene(4, [talker(*place)], Robot(frame_prefix=f"{name}/"))
             robots.append(SimulatedRobot(scene, name, context=ros.node.context))
-        drive(robots, Event(), patience=PATIENCE)
+        drive(robots, Event(), patience=STALL)
     for name, robot in zip(places, robots, strict=True):
         assert {step.frame for step in robot.steps} == {f"{name}/odom"} and facing(robot, 3.2).max() < 10
         assert speaker_errors(robot.simulator.truths, robot.steps).bearing.max() < 10

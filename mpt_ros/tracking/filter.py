@@ -42,6 +42,7 @@ class PositionFilter:
         self._unranged = math.inf  # s since the range was measured
         self._range_error = models.body.range_spread  # log, along the ray from the next
         self._range_origin = sensor
+        self._has_depth = False  # whether the latest sighting had a measured range
         self._behind = 0.0  # s by which the particles are
         self._is_seen = False
         self._summary: Summary | None = None
@@ -97,8 +98,9 @@ class PositionFilter:
         model = self._model
         self._follow_stature(seconds, is_seen, is_sensed)
         self._unranged += seconds
-        drifted = math.sqrt(self._range_error**2 + model.range_drift**2 * seconds)
-        self._range_error = min(drifted, self._body.range_spread)
+        if not (is_seen and self._has_depth):  # which holds between two looks at a steady face
+            drifted = math.sqrt(self._range_error**2 + model.range_drift**2 * seconds)
+            self._range_error = min(drifted, self._body.range_spread)
         self._is_seen = is_seen
         self._behind += seconds
         self._position = None
@@ -175,6 +177,8 @@ class PositionFilter:
         if error <= self._range_error:
             self._range_error = error
             self._range_origin = measurement.origin
+        if glimpse is not None:
+            self._has_depth = measurement.measures_range
         if measurement.measures_range:
             self._unranged = 0.0
         is_ranged = self._unranged < self._model.ranged_for
