@@ -82,6 +82,7 @@ def test_parameters_are_declared_and_missing_topics_are_reported():
         (described,) = ros.call(DescribeParameters, "/stgcf/describe_parameters", names=["stgcf.maps"]).descriptors
         assert "m2" in described.description and "from 1 to 16" in described.additional_constraints
         ros.until(lambda: "/audio/audio_stamped" in reports[-1].status[0].message)
+    assert "Did you mean seed" in refusal("node", "tracker", "--ros-args", "-p", "sed:=1")
     assert "Did you mean max_people" in refusal("node", "tracker", "--ros-args", "-p", "max_peple:=1")
 
 

@@ -20,7 +20,7 @@ ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides.")
 NAMES = [name for name, _, _ in walk(Settings())]
 WILDCARDS = {"*": r"/\w+", "**": r"(/\w+)*"}  # one part of a name, and any number of them
 MISSPELT = 0.85  # the similarity to a setting's name, from which another is taken for a slip
-SHORTEST_MISSPELT = 8  # characters in such a setting's name
+SHORT_NAME = 8  # characters, below which one letter more makes another word
 COMMON_NODES = ("/camera", "/microphone")  # names that other packages' nodes have too
 
 
@@ -39,7 +39,8 @@ def is_foreign(name: str) -> bool:
 
 def _is_slip_of(name: str, ours: str) -> bool:
     """Other packages have `speed`, `camera_topic` and `camera.frame_id`, which only resemble ours."""
-    return len(ours) >= SHORTEST_MISSPELT and name.count(".") == ours.count(".") and not name.startswith(f"{ours}_")
+    is_another_word = len(ours) < SHORT_NAME and len(name) > len(ours)
+    return name.count(".") == ours.count(".") and not (is_another_word or name.startswith(f"{ours}_"))
 
 
 def absolute(namespace: str, name: str) -> str:

@@ -58,11 +58,6 @@ class AudioTopic(DriverTopic):
         if joined := self._joiner.take(channel, message, self._channels[channel].sent):
             self.callback(joined)
 
-    def drain(self) -> None:
-        super().drain()
-        for channel in self._channels.values():
-            channel.drain()
-
     def destroy(self) -> None:
         super().destroy()
         for channel in self._channels.values():

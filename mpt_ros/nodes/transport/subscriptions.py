@@ -56,7 +56,7 @@ class Subscription:
         self.wakes = wakes
         self._node = node
         self._kind = kind
-        self._is_raw = kind is TFMessage  # of which there are many, and which rosbags reads in a third of the time
+        self._is_raw = kind is TFMessage  # of which there are many, so rosbags reads them into plainer objects
         self._callback = callback
         self._depth = profile.depth
         self._subscription = node.create_subscription(kind, topic, callback, profile, callback_group=_Asleep(self))
