@@ -9,12 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mpt_ros.calibration.layouts import Layouts, usual_orders
+from mpt_ros.calibration.stage import Calibrator
 from mpt_ros.cues import SECOND, Correction, Doubt, People
 from mpt_ros.geometry.microphones import microphone_array
 from mpt_ros.geometry.pose import Pose, lengths
 from mpt_ros.geometry.presets import PRESETS
 from mpt_ros.pipeline.stages import STAGES
-from mpt_ros.settings.loading import load
+from mpt_ros.settings.loading import from_values, load
 from mpt_ros.simulation.scene import Actor, Scene, circle
 
 from helpers.commands import mpt, running, succeeds
@@ -71,6 +72,17 @@ def test_rotated_channels_are_doubted_then_corrected(rotated):
         assert (
             np.linalg.eigvalsh(person.covariance[:2, :2]).min() > 0.9 * doubt.layout * lengths(person.position[:2]) ** 2
         )
+
+
+def test_one_talker_who_stays_in_one_place_undoes_a_correction_that_was_wrong():
+    recording = record(Scene(10, [replace(FIRST, turns=[(0.2, 2.6), (3.4, 6), (6.6, 10)])]))
+    shifted_channels = with_audio(recording, lambda samples: samples[:, [0, 2, 3, 4, 1]]).values(LIGHT)
+    assert not of_type(shifted_channels, Correction), "one place isn't enough to leave the settings"
+
+    misled = recording.values(LIGHT | {"calibration.order": [4, 1, 2, 3], "calibration.automatic": False})
+    calibrator = Calibrator(from_values({}))
+    undoing, *_ = of_type([each for value in misled for each in calibrator.process(value)], Correction)
+    assert undoing == Correction(0.0, (1, 2, 3, 4), 0.0, 0.0)
 
 
 def test_mpt_track_reports_a_correction_and_offers_it_as_a_file(rotated, tmp_path):

@@ -61,12 +61,14 @@ class LayoutModel:
     rewired: float = 0.05  # in any other order, at that rotation
     mirrored: float = 0.18  # upside down, at any rotation
     otherwise: float = 0.02
+    mistaken: float = 0.05  # that a correction was wrong, and the configured layout right
     alike: float = 0.3  # the distance between layouts that count as one, which is about 17° of turn
     unrelated: float = -2.0  # the log probability that the voices are simply not those of the faces in view
     # What a layout needs to replace the one in use, beyond a Bayes factor that outweighs its own prior.
     most_trust: float = 6.0  # so much more, if the one in use once had that support
+    turn_margin: float = 3.5  # and so much more if it is turned, as some turn fits almost any two voices
     clear_choice: float = 0.6  # the probability of it and those like it
-    least_explained: float = 0.5  # the share of the sounds that it puts on faces
+    least_explained: float = 0.6  # the share of the sounds that it puts on faces
     fewest_explained: float = 10.0  # and their number
     least_support: float = 1.0  # the log Bayes factor of a place that bears witness
     voice_moved: float = 0.12  # rad between the sounds at two such places, which one loudspeaker can't give
@@ -132,9 +134,13 @@ def _log_evidence(hits: Array, segments: float, rate: tuple[float, float]) -> Ar
 
 
 class LayoutCheck:
-    def __init__(self, array: MicrophoneArray) -> None:
+    def __init__(self, array: MicrophoneArray, configured: Layout) -> None:
+        """`configured` leads back to the settings' layout, which takes less evidence than leaving it did."""
         self._upward = array.upward
-        self._layouts = Layouts(array, usual_orders(array), np.arange(0, 360, LAYOUT.turn_step))
+        orders = list(dict.fromkeys([*usual_orders(array), configured.order]))
+        self._layouts = Layouts(array, orders, np.arange(0, 360, LAYOUT.turn_step))
+        turn = round(configured.turn / LAYOUT.turn_step) % len(self._layouts.turns)
+        self._configured = (orders.index(configured.order), turn)
         self._is_present = self._layouts.distances(0, 0) < LAYOUT.alike
         self._log_prior = np.log(self._prior(tuple(sorted(array.channels))))
         self._places: list[_Place] = []
@@ -153,6 +159,7 @@ class LayoutCheck:
             kinds[4, row] = 1
         shares = np.array([LAYOUT.turned, LAYOUT.shifted, LAYOUT.rewired, LAYOUT.mirrored, LAYOUT.otherwise])
         prior = np.einsum("k,kot->ot", LAYOUT.prior_doubt * shares / kinds.sum(axis=(1, 2)), kinds)
+        prior[self._configured] = LAYOUT.mistaken
         prior[0, 0] = 1 - LAYOUT.prior_doubt
         return prior
 
@@ -226,13 +233,22 @@ class LayoutCheck:
 
         is_alike = (self._layouts.distances(*_argmax(posterior)) < LAYOUT.alike) & ~self._is_present
         order, turn = _argmax(np.where(is_alike, scores + LAYOUT.refinement * self._explained, -np.inf))
-        is_clear = (
-            posterior[is_alike].sum() > LAYOUT.clear_choice
+        if posterior[is_alike].sum() <= LAYOUT.clear_choice:
+            return Verdict(doubt, None)
+        if is_alike[self._configured]:
+            order, turn = self._configured
+        elif not self._is_proven(order, turn, float(scores[is_alike].max())):
+            return Verdict(doubt, None)
+        return Verdict(doubt, Layout(self._layouts.orders[order], float(self._layouts.turns[turn])))
+
+    def _is_proven(self, order: int, turn: int, score: float) -> bool:
+        """Return whether a layout is more than a coincidence of faces with voices from elsewhere."""
+        margin = LAYOUT.turn_margin if turn else 0.0
+        return (
+            score > self._trust + margin
             and self._explained[order, turn] > max(LAYOUT.least_explained * self._sounds, LAYOUT.fewest_explained)
             and self._has_voice_moved(order, turn)
         )
-        better = Layout(self._layouts.orders[order], float(self._layouts.turns[turn]))
-        return Verdict(doubt, better if is_clear else None)
 
     def _has_voice_moved(self, order: int, turn: int) -> bool:
         """A television's faces may speak from a loudspeaker that is elsewhere, but that one stays where it is."""

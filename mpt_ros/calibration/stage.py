@@ -8,10 +8,11 @@ from dataclasses import replace
 from statistics import median
 
 from mpt_ros.calibration.history import History
-from mpt_ros.calibration.layout_check import LayoutCheck
+from mpt_ros.calibration.layout_check import Layout, LayoutCheck
 from mpt_ros.calibration.layouts import completed
 from mpt_ros.calibration.timing_check import TIMING, TimingCheck
 from mpt_ros.cues import SECOND, AcousticCues, Correction, Doubt, Value, VisualCues
+from mpt_ros.geometry.microphones import MicrophoneArray
 from mpt_ros.settings import Settings
 
 REVIEW = 1.0  # s of data that are weighed at a time
@@ -32,6 +33,7 @@ class Calibrator:
     def __init__(self, settings: Settings) -> None:
         self._is_automatic = settings.calibration.automatic
         self._configured = Correction(settings.calibration.rotation, (), settings.audio.offset, settings.camera.offset)
+        self._configured_order = tuple(map(int, settings.calibration.order))
         self._heard: AcousticCues | None = None
         self._seen: VisualCues | None = None
         self._begin()
@@ -91,7 +93,7 @@ class Calibrator:
             if array.dimensions > 1:
                 self._timing.take_turns(history, timed_until - REVIEW, timed_until)
             self._timing.take_voices(history, array, timed_until - REVIEW, timed_until)
-            self._layout = self._layout or LayoutCheck(array)
+            self._layout = self._layout or LayoutCheck(array, self._way_back(array))
             self._layout.take(history, end - REVIEW, end)
             array_doubt, layout = self._layout.verdict()
         timing = self._timing.verdict(median(self._camera_delays), median(self._audio_delays) if array else None)
@@ -109,6 +111,13 @@ class Calibrator:
             self._begin()
             rotation = (present.rotation + layout.turn + 180) % 360 - 180
             yield replace(present, order=completed(layout.order, present.order), rotation=rotation)
+
+    def _way_back(self, array: MicrophoneArray) -> Layout:
+        """Return the settings' layout, as a change of the one in use."""
+        order = tuple(channel for channel in self._configured_order if channel in array.channels)
+        is_given = len(order) == len(array.channels)
+        turn = self._configured.rotation - self._present().rotation
+        return Layout(order if is_given else tuple(sorted(array.channels)), turn)
 
     def _present(self) -> Correction:
         present = self._configured
