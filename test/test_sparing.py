@@ -1,23 +1,29 @@
-"""Images are passed over, and only changes searched, without anyone's being missed."""
+"""Images and steady noise are passed over, and only changes searched, without anyone's being missed."""
 
 from dataclasses import replace
+from itertools import islice
 
 import cv2
 import numpy as np
 import pytest
 
+from mpt_ros.audio import lull
 from mpt_ros.cues import BLOCK_TIME, People, Picture, VisualCues
 from mpt_ros.geometry.camera import Camera, View
 from mpt_ros.geometry.pose import OPTICAL_IN_BODY, Pose, lengths
 from mpt_ros.io import image_messages
 from mpt_ros.io.messages import header
+from mpt_ros.io.recording import read_file
+from mpt_ros.models.speech import SpeechDetector
+from mpt_ros.pipeline.graph import Graph
 from mpt_ros.settings import Settings
-from mpt_ros.simulation.scene import Actor, Robot, Scene, sweep
+from mpt_ros.settings.loading import from_values
+from mpt_ros.simulation.scene import Actor, Noise, Robot, Scene, sweep
 from mpt_ros.tools.doctor import examine_bag
 from mpt_ros.vision.changes import Changes
 
 from helpers.drivers import compressed
-from helpers.scenes import IMAGE, between, of_type, record, seconds, talker
+from helpers.scenes import BLIND, IMAGE, between, of_type, record, seconds, talker
 
 DEAF = Robot(microphones={})
 CAMERA = Camera.from_field_of_view(640, 480, np.radians(70))
@@ -100,3 +106,26 @@ def test_a_large_jpeg_that_is_decoded_small_keeps_its_geometry(size):
     cv2.circle(image, (size[0] * 3 // 4, size[1] // 3), size[0] // 40, (255, 255, 255), -1)
     moments = cv2.moments(image_messages.decode(compressed(header(1), image, "jpg"), 640, 360)[..., 0])
     assert (moments["m10"] / moments["m00"], moments["m01"] / moments["m00"]) == pytest.approx((479.7, 119.7), abs=0.6)
+
+
+def test_a_voice_that_ends_a_lull_beside_a_fan_is_located_as_soon_as_if_all_had_been_analysed(monkeypatch):
+    recording = record(Scene(7, [talker(-1.5, 1.5, turns=[(4.5, 7)])], BLIND, noises=[Noise((1.5, 1.0, 1.4), -10)]))
+    skipped = []
+    skip = SpeechDetector.skip
+    monkeypatch.setattr(SpeechDetector, "skip", lambda *given: skipped.append(given) or skip(*given))
+    sparing = recording.track()
+    assert 40 < len(skipped) < 70, "the lull lasts from 2 s to the first word"
+
+    monkeypatch.setattr(lull, "LULL", replace(lull.LULL, greatest_change=0.0))
+    first, otherwise = (next(step for step in steps if step.people) for steps in (sparing, recording.track()))
+    assert first.stamp <= otherwise.stamp + BLOCK_TIME
+    assert np.median(recording.errors(sparing, start=4.5).bearing) < 3
+
+
+def test_values_that_are_taken_in_batches_give_the_same_steps_in_the_same_order(dialogue_bag):
+    settings = from_values({"people.memory": 0})
+    inputs = list(islice(read_file(dialogue_bag, settings), 110))
+    singly, batched = (list(Graph(settings).run(inputs, batch)) for batch in (1, 24))
+    assert list(map(type, batched)) == list(map(type, singly))
+    places = [[each.position for step in of_type(run, People) for each in step.people] for run in (singly, batched)]
+    assert len(places[0]) > 50 and np.array_equal(*places)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from mpt_ros.audio.lull import Lull
 from mpt_ros.audio.maps import Maps
 from mpt_ros.audio.peaks import PeakFinder
 from mpt_ros.audio.spectra import FRAMES, Analyser
@@ -25,6 +26,7 @@ class Stgcf:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._detector = SpeechDetector()
+        self._lull = Lull()
         self._front_end: tuple[Analyser, PeakFinder] | None = None  # made for the first block's array
         self._maps: Maps | None = None
         self._idle_blocks = 0
@@ -36,9 +38,13 @@ class Stgcf:
     def _hear(self, sound: Sound) -> AcousticCues:
         is_usable = int(sound.alive.sum()) >= min(2, len(sound.alive))
         mono = sound.samples[sound.alive.argmax()] if is_usable else np.zeros_like(sound.samples[0])
-        speech = self._detector.hear(mono)  # of silence too, so that it has forgotten by the time the sound is back
+        is_lull = self._lull.holds(mono)
+        # The detector hears silence too, so that it has forgotten by the time the sound is back.
+        speech = self._detector.skip(mono) if is_lull else self._detector.hear(mono)
+        if speech >= LOCATED_ABOVE:
+            self._lull.end()
         speech = speech if is_usable else 0.0
-        peaks, maps = self._locate(sound, speech, is_usable) if sound.array.is_directional else ([], NO_MAPS)
+        peaks, maps = self._locate(sound, speech, is_usable, is_lull) if sound.array.is_directional else ([], NO_MAPS)
         level = math.log(math.sqrt(mono @ mono / len(mono)) + QUIETEST)
         return AcousticCues(
             stamp=sound.stamp,
@@ -55,12 +61,12 @@ class Stgcf:
             **sound.provenance,
         )
 
-    def _locate(self, sound: Sound, speech: float, is_usable: bool) -> tuple[list[Peak], Array]:
+    def _locate(self, sound: Sound, speech: float, is_usable: bool, is_lull: bool) -> tuple[list[Peak], Array]:
         if self._front_end is None:
             analyser = Analyser(sound.array, self._settings.stgcf)
             self._front_end = analyser, PeakFinder(sound.array, analyser.frequencies, self._settings)
         analyser, finder = self._front_end
-        if sound.is_muted:  # the room's noise will be the same afterwards
+        if sound.is_muted or is_lull:  # the room's noise will be the same afterwards
             analyser.skip(sound.samples)
             return [], self._update_maps(sound, None, speech)
 

@@ -40,6 +40,7 @@ class CameraInput:
         self._problems = problems
         self._rectified = "image_rect" in topic
         self._info: Any = None
+        self._info_key: object = None
         self._calibration: tuple[Any, Camera | None] = (None, None)
         self._depths: deque[tuple[int, Any]] = deque(maxlen=8)
         self._check = StampCheck()
@@ -48,6 +49,7 @@ class CameraInput:
 
     def announce(self, info: Any) -> None:
         self._info = info
+        self._info_key = image_messages.calibration_key(info)
 
     def take_depth(self, message: Any, arrival: int) -> None:
         self._depths.append((stamp_of(message, arrival), message))
@@ -130,8 +132,8 @@ class CameraInput:
         """The model of images of that size. Without `fit`, the size only serves an uncalibrated camera."""
         if self._settings.camera.field_of_view and width and height:
             return Camera.from_field_of_view(width, height, np.radians(self._settings.camera.field_of_view))
-        if self._info is not None and self._calibration[0] != (key := image_messages.calibration_key(self._info)):
-            self._calibration = key, image_messages.camera_from(self._info, self._rectified)
+        if self._calibration[0] != self._info_key:
+            self._calibration = self._info_key, image_messages.camera_from(self._info, self._rectified)
         camera = self._calibration[1]
         if camera is None:
             found = "No camera_info has come" if self._info is None else "camera_info holds no calibration"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -107,7 +108,5 @@ class ChannelHealth:
             ("identical", self.copied, "They give no bearing. Capture the raw microphones, not a processed signal."),
             ("clipped", self.clipped, "Lower the capture gain."),
         ):
-            names = ", ".join(
-                f"mic_{channel}" for channel, bad in zip(self.channels, faulty.tolist(), strict=True) if bad
-            )
+            names = ", ".join(f"mic_{channel}" for channel in compress(self.channels, faulty.tolist()))
             yield kind, f"These channels are {kind}: {names}. {remedy}" if names else ""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -33,14 +34,25 @@ class SpeechDetector:
 
     def hear(self, samples: NDArray[np.float32]) -> float:
         """The probability that the newest of these mono samples are speech."""
-        self._waiting = np.concatenate([self._waiting, samples])
-        while len(self._waiting) >= CONTEXT + WINDOW:
-            window, self._waiting = self._waiting[: CONTEXT + WINDOW], self._waiting[WINDOW:]
-            self._loudest = max(self._loudest * RELEASE, float(np.sqrt(window @ window / len(window))), 1e-9)
+        for window in self._windows(samples):
             feed = {"input": window[None] * (LEVEL / self._loudest), "state": self._state, "sr": np.array(RATE)}
             output, self._state = self._model.run(None, feed)
             self._probability = float(output[0, 0])
         return self._probability
+
+    def skip(self, samples: NDArray[np.float32]) -> float:
+        """Pass over samples that are like the last, but for the gain. Return the probability as it was."""
+        for _ in self._windows(samples):
+            pass
+        return self._probability
+
+    def _windows(self, samples: NDArray[np.float32]) -> Iterator[NDArray[np.float32]]:
+        """Yield each window that the samples complete, once the gain has followed it."""
+        self._waiting = np.concatenate([self._waiting, samples])
+        while len(self._waiting) >= CONTEXT + WINDOW:
+            window, self._waiting = self._waiting[: CONTEXT + WINDOW], self._waiting[WINDOW:]
+            self._loudest = max(self._loudest * RELEASE, float(np.sqrt(window @ window / len(window))), 1e-9)
+            yield window
 
 
 def speech_in(samples: NDArray[np.float32]) -> NDArray[np.bool_]:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import logging
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from mpt_ros.cues import JUMP_BACK, JUMP_FORWARD, EndOfInput, Stamped, Step, Value
@@ -136,16 +137,36 @@ class Graph:
     def push(self, value: Value) -> Iterator[Value]:
         """Give a value to the stages that take it. Yield all that they make, and all that is made of that."""
         for hosted in self._takers[type(value)]:
-            if hosted.spec.on_demand and not any(map(self._is_needed, hosted.spec.outputs)):
-                hosted.rest()
-            else:
-                yield from self._spread(hosted.take(value))
+            yield from self._spread(self._give(hosted, value))
 
-    def run(self, values: Iterable[Value]) -> Iterator[Value]:
-        """Push a whole recording. Yield its values, each followed by what was made of it."""
-        yield from self._spread(values)
+    def _give(self, hosted: _Hosted, value: Value) -> Iterable[Value]:
+        if hosted.spec.on_demand and not any(map(self._is_needed, hosted.spec.outputs)):
+            hosted.rest()
+            return ()
+        return hosted.take(value)
+
+    def run(self, values: Iterable[Value], batch: int = 1) -> Iterator[Value]:
+        """Push a whole recording. Yield its values, each followed by what was made of it.
+
+        A stage that depends on no other takes a `batch` of values in a row. That gives the same results in the same
+        order, and is quicker, as its code and its models stay in the processor's caches.
+        """
+        remaining = iter(values)
+        while some := list(islice(remaining, batch)):
+            yield from self._push_all(some)
         for hosted in self._hosted:
             yield from self._spread(hosted.flush())
+
+    def _push_all(self, values: list[Value]) -> Iterator[Value]:
+        ready = {
+            hosted: deque(list(self._give(hosted, value)) for value in values if type(value) in hosted.spec.inputs)
+            for hosted in self._hosted
+            if len(values) > 1 and self.inputs.issuperset(hosted.spec.inputs)
+        }
+        for value in values:
+            yield value
+            for hosted in self._takers[type(value)]:
+                yield from self._spread(ready[hosted].popleft() if hosted in ready else self._give(hosted, value))
 
     def _spread(self, values: Iterable[Value]) -> Iterator[Value]:
         for value in values:

@@ -19,6 +19,7 @@ from mpt_ros.io.video import open_video
 from mpt_ros.pipeline.graph import Graph
 from mpt_ros.settings import Settings
 
+BATCH = 24  # blocks and images that are read at a time, which is half a second
 KEPT_SIGHTS = 16  # as images may be ahead of the steps
 
 
@@ -26,7 +27,7 @@ def run_bag(path: Path, settings: Settings, first_box: FirstBox | None = None, s
     """Yield every value of the graph as it is made: Sound, Picture, the cues, People and, if asked, Utterances."""
     graph = Graph(settings, is_wanted=lambda port: speech and port is Utterance)
     with open_file(path, settings) as feed:
-        yield from feed.obeying(graph.run(_with_box(feed, first_box) if first_box else feed))
+        yield from feed.obeying(graph.run(_with_box(feed, first_box) if first_box else feed, BATCH))
 
 
 def track(path: Path, settings: Settings | None = None) -> Iterator[People]:

@@ -62,7 +62,8 @@ class YuNet:
     def __call__(self, image: Array) -> list[Face]:
         height, width = image.shape[:2]
         padded = cv2.copyMakeBorder(image, 0, -height % STRIDES[-1], 0, -width % STRIDES[-1], cv2.BORDER_CONSTANT)
-        outputs = self._model.run(self._outputs, {"input": padded.transpose(2, 0, 1)[None].astype(np.float32)})
+        planes = np.array([cv2.split(padded)], np.float32)
+        outputs = self._model.run(self._outputs, {"input": planes})
         found = []
         for index, stride in enumerate(STRIDES):
             classes, presence, boxes, landmarks = (output[0] for output in outputs[4 * index : 4 * index + 4])

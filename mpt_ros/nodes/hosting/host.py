@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 
 from mpt_ros.cues import SECOND, Stamped, Value
+from mpt_ros.nodes.hosting.idleness import Idleness
 from mpt_ros.nodes.hosting.managed import ManagedNode
 from mpt_ros.nodes.hosting.part import Context, Part
 from mpt_ros.pipeline.graph import Graph
@@ -25,6 +26,7 @@ class Host(ManagedNode):
         self._kinds = parts
         self._graph: Graph | None = None
         self._parts: list[Part] = []  # while it is active
+        self._idleness = Idleness({port for spec in specs for port in spec.outputs})
 
     @property
     def graph(self) -> Graph:
@@ -62,6 +64,11 @@ class Host(ManagedNode):
     def notes(self) -> Mapping[str, str]:
         return {subject: text for part in self._parts for subject, text in part.notes().items()}
 
+    def nap(self) -> float:
+        """A simulated clock may run faster than ours, and the queues would then overflow."""
+        seconds = self._idleness.nap
+        return seconds if seconds and not self.get_clock().ros_time_is_active else 0.0
+
     def _is_wanted(self, port: type[Value]) -> bool:
         return any(part.needs(port) for part in self._parts)
 
@@ -69,6 +76,7 @@ class Host(ManagedNode):
         self._show(value)
         for made in self.graph.push(value):
             self._show(made)
+            self._idleness.take(made)
             if isinstance(made, Stamped):
                 self.diagnostics.note_output(made.stamp)
 

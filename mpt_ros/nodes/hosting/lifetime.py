@@ -60,7 +60,7 @@ def run(make: Callable[[], ManagedNode], arguments: Sequence[str]) -> None:
         log.handlers = [_RosLog(node)]
         node.start()
         spinner = Spinner(node)
-        while not stop.is_set():
+        while not stop.wait(node.nap()):
             spinner.spin_once()
         node.destroy_node()
     for number in (signal.SIGINT, signal.SIGTERM):  # Python restores the defaults while it exits

@@ -62,6 +62,10 @@ class ManagedNode(LifecycleNode):
     def retune(self, settings: Settings) -> None:
         """Take settings that have changed."""
 
+    def nap(self) -> float:
+        """Return the seconds for which whatever comes next may wait."""
+        return 0.0
+
     def problems(self) -> Mapping[str, str]:
         """Return what is wrong now, by subject. It is only asked while the node is active."""
         return {}
