@@ -125,7 +125,8 @@ def test_a_voice_that_ends_a_lull_beside_a_fan_is_located_as_soon_as_if_all_had_
 def test_values_that_are_taken_in_batches_give_the_same_steps_in_the_same_order(dialogue_bag):
     settings = from_values({"people.memory": 0})
     inputs = list(islice(read_file(dialogue_bag, settings), 110))
-    singly, batched = (list(Graph(settings).run(inputs, batch)) for batch in (1, 24))
+    singly = list(Graph(settings).run(inputs))
+    batched = list(Graph(settings).run_batches([inputs[:24], inputs[24:]]))
     assert list(map(type, batched)) == list(map(type, singly))
     places = [[each.position for step in of_type(run, People) for each in step.people] for run in (singly, batched)]
     assert len(places[0]) > 50 and np.array_equal(*places)

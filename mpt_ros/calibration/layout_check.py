@@ -134,8 +134,9 @@ def _log_evidence(hits: Array, segments: float, rate: tuple[float, float]) -> Ar
 
 
 class LayoutCheck:
-    def __init__(self, array: MicrophoneArray, configured: Layout) -> None:
-        """`configured` leads back to the settings' layout, which takes less evidence than leaving it did."""
+    def __init__(self, array: MicrophoneArray, configured: Layout | None) -> None:
+        """`configured`, if given, leads back to the settings' layout, which takes less evidence than leaving it did."""
+        configured = configured or Layout(array.channels, 0.0)
         self._upward = array.upward
         orders = list(dict.fromkeys([*usual_orders(array), configured.order]))
         self._layouts = Layouts(array, orders, np.arange(0, 360, LAYOUT.turn_step))

@@ -45,6 +45,7 @@ class Calibrator:
         self._history = History()
         self._timing = TimingCheck()
         self._layout: LayoutCheck | None = None
+        self._may_undo = True  # until a gap in the audio, which also ends the trust that a correction has earned
         self._audio_delays: deque[float] = deque(maxlen=DELAYS)
         self._camera_delays: deque[float] = deque(maxlen=DELAYS)
         self._due = REVIEW
@@ -69,6 +70,7 @@ class Calibrator:
             self._begin()
         elif self._heard and cues.stamp - self._heard.stamp > REOPENED_AFTER:
             self._layout = None
+            self._may_undo = False
         self._heard = cues
         self._history.hear(cues)
         self._audio_delays.append(cues.delay)
@@ -93,7 +95,7 @@ class Calibrator:
             if array.dimensions > 1:
                 self._timing.take_turns(history, timed_until - REVIEW, timed_until)
             self._timing.take_voices(history, array, timed_until - REVIEW, timed_until)
-            self._layout = self._layout or LayoutCheck(array, self._way_back(array))
+            self._layout = self._layout or LayoutCheck(array, self._way_back(array) if self._may_undo else None)
             self._layout.take(history, end - REVIEW, end)
             array_doubt, layout = self._layout.verdict()
         timing = self._timing.verdict(median(self._camera_delays), median(self._audio_delays) if array else None)

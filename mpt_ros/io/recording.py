@@ -6,7 +6,7 @@ import logging
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from tqdm import tqdm
@@ -26,31 +26,37 @@ PATIENCE = 10 * SECOND  # a sensor that has been unusable for so long from its s
 SENSOR_OF_ROLE = {"audio": "audio", "image": "camera"}
 
 
-@dataclass(frozen=True)
 class Feed:
     """Messages on their way through the input layer. `start` is the first one's arrival."""
 
-    sensors: Sensors
-    entries: Iterable[Entry]
-    start: int
+    def __init__(self, sensors: Sensors, entries: Iterable[Entry], start: int) -> None:
+        self.sensors = sensors
+        self.entries = entries
+        self.start = start
+        self._began: dict[str, int] = {}  # each sensor's first arrival
+        self._newest = start
+        self._told: set[str] = set()
 
     def __iter__(self) -> Iterator[Sensed]:
         """Yield what they make, in arrival order. Warn of each problem once, and refuse a useless sensor."""
         sensors = self.sensors
-        began: dict[str, int] = {}
-        told: set[str] = set()
         for role, arrival, message in self.entries:
             yield from sensors.receive(role, message, arrival)
             if sensor := SENSOR_OF_ROLE.get(role):
-                if arrival - began.setdefault(sensor, arrival) > PATIENCE:
+                self._newest = arrival
+                if arrival - self._began.setdefault(sensor, arrival) > PATIENCE:
                     _require_use(sensors, sensor)
-                for subject in sorted(sensors.problems.keys() - told):
-                    if sensors.delivered.total() and (sensors.delivered[subject] or subject not in began):
-                        told.add(subject)
-                        log.warning("At %.1f s: %s", (arrival - self.start) / SECOND, sensors.problems[subject])
+                self._warn()
         yield from sensors.flush()
-        for sensor in began:
+        for sensor in self._began:
             _require_use(sensors, sensor)
+
+    def _warn(self) -> None:
+        sensors = self.sensors
+        for subject in sorted(sensors.problems.keys() - self._told):
+            if sensors.delivered.total() and (sensors.delivered[subject] or subject not in self._began):
+                self._told.add(subject)
+                log.warning("At %.1f s: %s", (self._newest - self.start) / SECOND, sensors.problems[subject])
 
     def obeying(self, values: Iterable[Value]) -> Iterator[Value]:
         """Pass on a graph's values, and apply each correction among them to what is still to be read."""
@@ -58,6 +64,7 @@ class Feed:
             if isinstance(value, Correction):
                 self.sensors.correct(value)
             yield value
+        self._warn()  # of the last images, which were decoded after everything had been read
 
 
 @contextmanager

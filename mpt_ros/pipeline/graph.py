@@ -5,7 +5,6 @@ from __future__ import annotations
 import logging
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from mpt_ros.cues import JUMP_BACK, JUMP_FORWARD, EndOfInput, Stamped, Step, Value
@@ -145,15 +144,17 @@ class Graph:
             return ()
         return hosted.take(value)
 
-    def run(self, values: Iterable[Value], batch: int = 1) -> Iterator[Value]:
-        """Push a whole recording. Yield its values, each followed by what was made of it.
+    def run(self, values: Iterable[Value]) -> Iterator[Value]:
+        """Push a whole recording. Yield its values, each followed by what was made of it."""
+        return self.run_batches([value] for value in values)
 
-        A stage that depends on no other takes a `batch` of values in a row. That gives the same results in the same
-        order, and is quicker, as its code and its models stay in the processor's caches.
+    def run_batches(self, batches: Iterable[list[Value]]) -> Iterator[Value]:
+        """Likewise, and in the same order. But a stage that depends on no other takes a whole batch in a row.
+
+        That is quicker, as its code and its models stay in the processor's caches.
         """
-        remaining = iter(values)
-        while some := list(islice(remaining, batch)):
-            yield from self._push_all(some)
+        for batch in batches:
+            yield from self._push_all(batch)
         for hosted in self._hosted:
             yield from self._spread(hosted.flush())
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
@@ -20,6 +21,7 @@ from mpt_ros.pipeline.graph import Graph
 from mpt_ros.settings import Settings
 
 BATCH = 24  # blocks and images that are read at a time, which is half a second
+BATCH_PIXELS = 4_000_000  # at which a batch ends sooner, as its images wait in memory
 KEPT_SIGHTS = 16  # as images may be ahead of the steps
 
 
@@ -27,7 +29,7 @@ def run_bag(path: Path, settings: Settings, first_box: FirstBox | None = None, s
     """Yield every value of the graph as it is made: Sound, Picture, the cues, People and, if asked, Utterances."""
     graph = Graph(settings, is_wanted=lambda port: speech and port is Utterance)
     with open_file(path, settings) as feed:
-        yield from feed.obeying(graph.run(_with_box(feed, first_box) if first_box else feed, BATCH))
+        yield from feed.obeying(graph.run_batches(_batches(_with_box(feed, first_box) if first_box else feed)))
 
 
 def track(path: Path, settings: Settings | None = None) -> Iterator[People]:
@@ -38,6 +40,20 @@ def track(path: Path, settings: Settings | None = None) -> Iterator[People]:
 def utterances(path: Path, settings: Settings | None = None) -> Iterator[Utterance]:
     """Yield each utterance of a recording, as it ends."""
     return (value for value in run_bag(path, settings or Settings(), speech=True) if isinstance(value, Utterance))
+
+
+def _batches(values: Iterable[Value]) -> Iterator[list[Value]]:
+    batch: list[Value] = []
+    pixels = 0
+    for value in values:
+        batch.append(value)
+        if isinstance(value, Picture):
+            pixels += math.prod(value.source_size)
+        if len(batch) == BATCH or pixels >= BATCH_PIXELS:
+            yield batch
+            batch = []
+            pixels = 0
+    yield batch
 
 
 def _with_box(inputs: Iterable[Stamped], box: FirstBox) -> Iterator[Value]:
