@@ -17,7 +17,7 @@ everything:
 	@$(MAKE) --no-print-directory install EXTRAS="sim train transcribe dev"
 
 demo:
-	@$(MAKE) --no-print-directory install EXTRAS=sim
+	@$(MAKE) --no-print-directory install EXTRAS="sim transcribe"
 	$(BIN)/mpt demo --out demo
 
 test: everything

@@ -18,7 +18,7 @@ from benchmarks.voices import enrol_many
 from mpt_ros.cues import RATE, Picture, Sound
 from mpt_ros.io.recording import read_file
 from mpt_ros.settings import Settings
-from mpt_ros.simulation.demo_scene import DEMO
+from mpt_ros.simulation.sample_scene import SAMPLE
 from mpt_ros.simulation.scene import Actor, Scene, sweep
 from mpt_ros.simulation.simulator import write_scene
 from mpt_ros.simulation.voices import enrolment_speech
@@ -75,16 +75,16 @@ def _write_repeated(path: Path, sound: np.ndarray, seconds: float) -> None:
 def _tracking_rows(folder: Path) -> Iterator[list[str]]:
     out = ["--out", folder / "tracks.csv"]
     bag = folder / "demo/bag"
-    write_scene(bag.parent, DEMO, sweep(30, period=12))
-    yield _row("`track` a bag: three walk, and the head turns", DEMO.seconds, "track", bag, *out)
-    yield _row("with `--speech`", DEMO.seconds, "track", bag, *out, "--speech", folder / "speech")
-    yield _row("with `--video`", DEMO.seconds, "track", bag, *out, "--video", folder / "overlay.mp4")
-    yield _row("with 500 voices", DEMO.seconds, "track", bag, *out, "--voices", folder / "500")
-    yield _row("`doctor` on that bag", DEMO.seconds, "doctor", bag)
+    write_scene(bag.parent, SAMPLE, sweep(30, period=12))
+    yield _row("`track` a bag: three walk, and the head turns", SAMPLE.seconds, "track", bag, *out)
+    yield _row("with `--speech`", SAMPLE.seconds, "track", bag, *out, "--speech", folder / "speech")
+    yield _row("with `--video`", SAMPLE.seconds, "track", bag, *out, "--video", folder / "overlay.mp4")
+    yield _row("with 500 voices", SAMPLE.seconds, "track", bag, *out, "--voices", folder / "500")
+    yield _row("`doctor` on that bag", SAMPLE.seconds, "doctor", bag)
 
-    write_scene(folder / "still", DEMO)
+    write_scene(folder / "still", SAMPLE)
     _write_film(folder / "film.mp4", folder / "still/bag")
-    yield _row("`track` a 1080p MP4", DEMO.seconds, "track", folder / "film.mp4", *out)
+    yield _row("`track` a 1080p MP4", SAMPLE.seconds, "track", folder / "film.mp4", *out)
     for title, scene in {
         "a bag: one stands and talks": crowd(seconds=20),
         "ten times as long": crowd(seconds=200),

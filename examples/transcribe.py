@@ -9,34 +9,16 @@ import signal
 from importlib.util import find_spec
 from threading import Event
 
-import numpy as np
 import rclpy
 from mpt_ros.msg import Utterance
 from rclpy.node import Node
 from rclpy.publisher import Publisher
 from rclpy.signals import SignalHandlerOptions
 
-RATE = 16_000  # Hz, of every utterance
+from mpt_ros.errors import InputError
+from mpt_ros.models.whisper import DEFAULT_MODEL, Whisper
+
 WAITING = 20  # utterances that are kept while the recogniser is busy
-PEAK = 0.5  # of full scale, to which each is brought
-TOKENS_A_SECOND = 10  # more than anyone speaks, so that Whisper can't go on repeating itself
-
-
-class Whisper:
-    def __init__(self, model: str, language: str | None) -> None:
-        import transformers
-
-        transformers.logging.set_verbosity_error()
-        self._processor = transformers.WhisperProcessor.from_pretrained(model)
-        self._model = transformers.WhisperForConditionalGeneration.from_pretrained(model)
-        self._language = language
-
-    def transcribe(self, samples: np.ndarray) -> str:
-        levelled = samples * PEAK / np.abs(samples).max()
-        features = self._processor(levelled, sampling_rate=RATE, return_tensors="pt").input_features
-        most_tokens = TOKENS_A_SECOND * (len(samples) // RATE + 1)
-        tokens = self._model.generate(features, language=self._language, max_new_tokens=most_tokens)
-        return self._processor.batch_decode(tokens, skip_special_tokens=True)[0].strip()
 
 
 class LiveSpeechTopics:
@@ -65,19 +47,13 @@ class LiveSpeechTopics:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", default="openai/whisper-base", help="a Hugging Face name, or a folder")
+    parser.add_argument("--model", default=DEFAULT_MODEL, help="a Hugging Face name, or a folder")
     parser.add_argument("--language", help="such as en; by default it is guessed for each utterance")
     arguments = parser.parse_args(rclpy.utilities.remove_ros_args()[1:])
-    if not (find_spec("transformers") and find_spec("torch")):
-        parser.error("The recogniser is not installed. Run: make install EXTRAS=transcribe")
     try:
         whisper = Whisper(arguments.model, arguments.language)
-    except OSError:
-        parser.error(f"Can't load {arguments.model}. Check its name and the network, or name a folder in --model.")
-    try:
-        whisper.transcribe(np.ones(RATE // 2))  # which also makes the first real one quicker
-    except ValueError:
-        parser.error(f"{arguments.model} doesn't take --language {arguments.language}. Give a plain code, such as en.")
+    except InputError as error:
+        parser.error(str(error))
 
     stop = Event()
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -87,7 +63,7 @@ def main() -> None:
     live_speech = LiveSpeechTopics(node) if find_spec("hri_msgs") else None
 
     def on_utterance(utterance: Utterance) -> None:
-        text = whisper.transcribe(np.asarray(utterance.samples))
+        text = whisper.transcribe(utterance.samples)
         if not text:
             return
         who = utterance.name or (f"Person {utterance.person_id}" if utterance.person_id else "Someone")

@@ -17,7 +17,7 @@ from hypothesis import settings
 
 from mpt_ros.models import catalogue
 from mpt_ros.models.fetch import ensure
-from mpt_ros.simulation.demo_scene import enrol_cast
+from mpt_ros.simulation.cast import enrol_cast
 
 from helpers.scenes import DIALOGUE, record
 

@@ -19,7 +19,8 @@ from mpt_ros.cues import SECOND
 from mpt_ros.io.messages import to_cdr
 from mpt_ros.nodes.transport import qos
 from mpt_ros.nodes.transport.subscriptions import message_class
-from mpt_ros.simulation.demo_scene import DEMO, enrol_cast
+from mpt_ros.simulation.cast import enrol_cast
+from mpt_ros.simulation.sample_scene import SAMPLE
 from mpt_ros.simulation.scene import sweep
 from mpt_ros.simulation.simulator import EPOCH
 
@@ -67,7 +68,7 @@ def with_faults(entries, rng):
                     and entry.arrival % (5 * SECOND) < until
                 )
                 for sent in fault(entry, rng) if faulty else [entry]:
-                    yield lap * round(DEMO.seconds * SECOND), sent
+                    yield lap * round(SAMPLE.seconds * SECOND), sent
 
 
 def megabytes(node):
@@ -96,10 +97,10 @@ def play(ros, entries):
 
 
 def main(minutes="20", *arguments):
-    entries = record(DEMO, sweep(30, period=12)).entries
+    entries = record(SAMPLE, sweep(30, period=12)).entries
     totals = []
     with tempfile.TemporaryDirectory() as voices, probe() as ros:
-        enrol_cast(DEMO, Path(voices))
+        enrol_cast(SAMPLE, Path(voices))
         with running("run", f"voices:={voices}", "gaze:=true", *arguments) as supervisor:
             steps = ros.collect_people()
             utterances = ros.collect(msg.Utterance, "/mpt/utterances")

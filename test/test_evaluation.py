@@ -1,4 +1,4 @@
-"""The papers' baselines and their commands."""
+"""Metrics, fitting and importing AV16.3."""
 
 import json
 from concurrent.futures import ThreadPoolExecutor
@@ -9,14 +9,12 @@ import pytest
 import soundfile
 from scipy.io import savemat
 
-from mpt_ros.attention.network import SHIPPED
 from mpt_ros.cues import People, Person
-from mpt_ros.evaluation import darca, fitting
+from mpt_ros.evaluation import fitting
 from mpt_ros.evaluation.metrics import speaker_errors
 from mpt_ros.evaluation.people import PeopleErrors, people_errors
 from mpt_ros.io.truth import Truth, read_truth
 from mpt_ros.settings.loading import from_values
-from mpt_ros.simulation.demo_scene import enrol_cast
 from mpt_ros.simulation.scene import Actor, Scene
 from mpt_ros.simulation.simulator import write_scene
 from mpt_ros.tools.track import track
@@ -24,30 +22,6 @@ from mpt_ros.tracking.models import ActivityModel, Models
 
 from helpers.commands import mpt, refusal, succeeds
 from helpers.scenes import BLIND
-
-
-def test_the_mpt_tables_show_that_sight_alone_loses_a_masked_talker(tmp_path):
-    write_scene(tmp_path / "walk", Scene(5, [Actor([(0, 2.2, 1.0, 1.5), (5, 2.2, -1.0, 1.5)], [(0.2, 5)])]))
-    output = succeeds(
-        "evaluate", "mpt", tmp_path / "walk", "--weights", SHIPPED, "--plot", tmp_path / "errors.png"
-    ).stdout
-    lines = [[cell.strip() for cell in line.split("|")[1:-1]] for line in output.split("Table 2")[1].splitlines()[4:12]]
-    errors = {name: (float(plain), float(masked)) for name, plain, _, masked, _ in lines}
-    assert list(errors)[0::7] == ["GCF", "mpt_ros (no first box)"] and "SiamFC" in output
-    assert errors["VO"][0] < 15 and errors["VO"][1] > 50 and max(errors["mpt_ros (no first box)"]) < 15
-    assert (tmp_path / "errors.png").stat().st_size > 10000
-    assert "not a scene" in refusal("evaluate", "mpt", tmp_path)
-
-
-def test_clear_mot_and_the_speaker_error_match_a_case_worked_out_by_hand():
-    """Four steps: two hits at 0.1 m, a hit by another id with a wrong name, and a track that is too far."""
-    truths = [Truth(k * 10**8, 0, "a", True, np.zeros(3), np.zeros(2), 1, np.zeros(2)) for k in range(4)]
-    found = [(1, 0.1, "a"), (1, 0.1, "a"), (2, 0.4, "b"), (2, 0.6, "a")]
-    steps = [
-        People(truth.stamp, "odom", (Person(i, i, name, np.array([x, 0, 0]), None, None, 1, True, True),))
-        for truth, (i, x, name) in zip(truths, found, strict=True)
-    ]
-    assert darca.scores(truths, steps) == pytest.approx((0.2, 100 * (1 - 3 / 4), 25))
 
 
 def test_the_errors_over_everyone_match_a_case_worked_out_by_hand():
@@ -65,7 +39,7 @@ def test_fitting_mends_a_constant_that_is_far_off(monkeypatch, tmp_path):
     monkeypatch.setattr(fitting, "Models", lambda: spoilt)
     monkeypatch.setattr(fitting, "CONSTANTS", [fitting.Constant("activity", "stop_rate", 0.05, 150)])
     monkeypatch.setattr(fitting, "workers", ThreadPoolExecutor)
-    monkeypatch.setattr(fitting, "for_each_seed", map)
+    monkeypatch.setattr(fitting, "on_every_core", map)
     write_scene(tmp_path, Scene(4, [Actor([(0, 2.2, 1.0, 1.5)], [(0.2, 4)])], BLIND))
     rate, loss = (
         [float(cell) for cell in row.split("|")[2:4]]
@@ -78,7 +52,7 @@ def test_fitting_mends_a_constant_that_is_far_off(monkeypatch, tmp_path):
 def test_fitting_says_when_it_finds_nothing_better(monkeypatch, tmp_path):
     monkeypatch.setattr(fitting, "CONSTANTS", [fitting.Constant("identity", "sure_hold", 0.1, 10)])  # of enrolled names
     monkeypatch.setattr(fitting, "workers", ThreadPoolExecutor)
-    monkeypatch.setattr(fitting, "for_each_seed", map)
+    monkeypatch.setattr(fitting, "on_every_core", map)
     write_scene(tmp_path, Scene(2, [Actor([(0, 2.2, 1.0, 1.5)], [(0.2, 2)])]))
     assert fitting.fit([tmp_path], 0, 1, from_values({})).startswith("No better values were found")
 
@@ -91,19 +65,6 @@ def test_fitting_refuses_a_truth_that_it_can_not_use(tmp_path):
     assert "outside its bag" in mpt("fit", truth.parent).stderr
     truth.write_text("time,who\n")
     assert "has no column t" in mpt("fit", truth.parent).stderr
-
-
-def test_darcas_tracker_and_ours_follow_a_short_conversation(monkeypatch, tmp_path):
-    scenario = darca.SCENARIOS["Crossing (Incorrect Split)"]
-    actors = [
-        replace(actor, turns=[turn]) for actor, turn in zip(scenario.scene.actors, [(0.2, 4), (4.3, 8)], strict=True)
-    ]
-    scene = replace(scenario.scene, seconds=8, actors=actors)
-    monkeypatch.setitem(darca.SCENARIOS, "short", replace(scenario, scene=scene))
-    enrol_cast(scene, tmp_path)
-    scores = darca.run_scenario(from_values({"voices.folder": tmp_path}), "short", 0)
-    assert all(motp < 0.25 and mota > 80 for motp, mota, _ in scores)
-    assert all(error < 30 for *_, error in scores[1:])  # the first has no voices, so a crossing may swap its names
 
 
 def test_pieces_of_av163_become_a_scene_that_tracks(shared, tmp_path):

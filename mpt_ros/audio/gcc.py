@@ -47,9 +47,11 @@ class _PairGroup:
 class Correlator:
     """Correlates every pair of microphones, at only the lags that the array's table has."""
 
-    def __init__(self, array: MicrophoneArray, frequencies: Array, speed_of_sound: float) -> None:
+    def __init__(
+        self, array: MicrophoneArray, frequencies: Array, speed_of_sound: float, diffuse_share: float = DIFFUSE_SHARE
+    ) -> None:
         self._array = array
-        diffuse = (DIFFUSE_SHARE * diffuse_coherence(array, frequencies, speed_of_sound)).astype(np.float32)
+        diffuse = (diffuse_share * diffuse_coherence(array, frequencies, speed_of_sound)).astype(np.float32)
         buckets = array.reach // LAG_BUCKET
         self._groups = []
         for bucket in np.unique(buckets):

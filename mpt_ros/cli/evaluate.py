@@ -1,9 +1,6 @@
 from __future__ import annotations
 
-import subprocess
-import sys
 from argparse import ArgumentParser, Namespace
-from dataclasses import replace
 from pathlib import Path
 
 from mpt_ros.cli.options import add_settings, bounded, keep_apart, require_scenes, settings_of
@@ -13,8 +10,7 @@ from mpt_ros.models import catalogue
 from mpt_ros.models.fetch import ensure
 from mpt_ros.models.runtime import cache_folder
 
-# The paper's recipe, on about as many examples as it had.
-PAPER_TRAINING = "--simulate 18 --fresh --backbone large --labels paper --epochs 20 --batch 16 --rate 0.01"
+PAPERS_NETWORK = "attention-of-the-mpt-paper.onnx"  # in the cache
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -24,12 +20,18 @@ def add_arguments(parser: ArgumentParser) -> None:
     attention.add_argument("--scenes", type=bounded(1, 100), default=6, help="for each seed")
     attention.set_defaults(experiment=_attention)
     mpt = experiments.add_parser("mpt", help="the MPT paper's Tables 1 and 2")
-    mpt.add_argument("scenes", type=Path, nargs="+", metavar="SCENE", help="a folder with bag and truth.csv")
-    mpt.add_argument("--weights", type=Path, metavar="FILE", help="the baseline's network; trained once if not given")
+    mpt.add_argument(
+        "scenes",
+        type=Path,
+        nargs="*",
+        metavar="SCENE",
+        help="a folder with bag and truth.csv; with none, the paper's setting is simulated",
+    )
+    mpt.add_argument("--weights", type=Path, metavar="FILE", help="the baseline's network; by default it is trained once, and cached")
     mpt.add_argument("--plot", type=Path, default=Path("mpt-errors.png"), metavar="PNG", help="error against time")
     mpt.set_defaults(experiment=_mpt)
     darca = experiments.add_parser("darca", help="D'Arca et al.'s Tables 1 and 2, in simulation")
-    darca.add_argument("--runs", type=bounded(1, 1000), default=1, metavar="N", help="of each scenario")
+    darca.add_argument("--runs", type=bounded(1, 1000), default=10, metavar="N", help="of each scenario")
     darca.add_argument("--scenario", default="", help="only those whose name starts with this")
     darca.set_defaults(experiment=_darca)
     for experiment in experiments.choices.values():
@@ -48,33 +50,24 @@ def _attention(arguments: Namespace) -> str:
 
 
 def _mpt(arguments: Namespace) -> str:
-    from mpt_ros.attention.network import load_network
-    from mpt_ros.evaluation.mpt import plot, report, run_scene
+    from mpt_ros.evaluation.mpt import experiment
 
-    settings, weights = settings_of(arguments), arguments.weights or cache_folder() / "attention-as-published.onnx"
     require_scenes(arguments.scenes)
+    if arguments.weights and not arguments.weights.is_file():
+        raise InputError(f"There is no file {arguments.weights}. Leave --weights out, and the network is trained.")
+    weights = arguments.weights or cache_folder() / PAPERS_NETWORK
     keep_apart([arguments.plot], [weights, *arguments.config, *(scene / "truth.csv" for scene in arguments.scenes)])
+    names = [scene.resolve().name for scene in arguments.scenes]
+    titles = names if len(set(names)) == len(names) else map(str, arguments.scenes)
+    scenes = dict(zip(titles, arguments.scenes, strict=True)) or experiment.papers_scenes()
     with staged(arguments.plot) as picture:
-        if not arguments.weights and not weights.exists():
-            print(f"Training the paper's network, once: mpt train {PAPER_TRAINING}", file=sys.stderr)
-            command = [sys.executable, "-m", "mpt_ros.cli", "train", *PAPER_TRAINING.split(), "--out", str(weights)]
-            if subprocess.run(command, stdout=sys.stderr).returncode:
-                raise InputError("The training failed. Mend what it says above, or give --weights.")
-        network = load_network(replace(settings, attention=replace(settings.attention, weights=str(weights))))
-        names = [scene.resolve().name for scene in arguments.scenes]
-        results = {
-            name if names.count(name) == 1 else str(scene): (
-                run_scene(scene, settings, network, False),
-                run_scene(scene, settings, network, True),
-            )
-            for name, scene in zip(names, arguments.scenes, strict=True)
-        }
-        plot(results, picture)
-    return f"{report(results)} The errors are plotted in {arguments.plot}."
+        tables = experiment.run(scenes, settings_of(arguments), weights, picture)
+    return f"{tables} The errors are plotted in {arguments.plot}."
 
 
 def _darca(arguments: Namespace) -> str:
-    from mpt_ros.evaluation.darca import SCENARIOS, compare
+    from mpt_ros.evaluation.darca.experiment import compare
+    from mpt_ros.evaluation.darca.scenarios import SCENARIOS
 
     if not (names := [name for name in SCENARIOS if name.lower().startswith(arguments.scenario.lower())]):
         raise InputError(f"No scenario starts with {arguments.scenario!r}. Choose from: {', '.join(SCENARIOS)}.")

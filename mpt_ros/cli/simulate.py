@@ -15,17 +15,18 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from mpt_ros.simulation.demo_scene import DEMO, enrol_cast
+    from mpt_ros.simulation.cast import enrol_cast
+    from mpt_ros.simulation.sample_scene import SAMPLE
     from mpt_ros.simulation.scene import sweep
     from mpt_ros.simulation.simulator import EPOCH, write_scene
 
     be_talkative()
     if arguments.voices:
         ensure(catalogue.TRACKING)
-        enrol_cast(DEMO, arguments.voices)
+        enrol_cast(SAMPLE, arguments.voices)
     if arguments.out:
         with staged_folder(arguments.out) as draft:
-            write_scene(draft, DEMO, sweep(30, period=12))
+            write_scene(draft, SAMPLE, sweep(30, period=12))
         return
 
     from mpt_ros.nodes.drivers.simulated_robot import SimulatedRobot, drive
@@ -34,7 +35,7 @@ def run(arguments: Namespace) -> None:
     with ros(arguments.ros_arguments) as stop:
         epoch = EPOCH
         while not stop.is_set():
-            robot = SimulatedRobot(DEMO, epoch=epoch)
+            robot = SimulatedRobot(SAMPLE, epoch=epoch)
             drive([robot], stop)
             epoch = robot.simulator.stamp
             robot.destroy_node()

@@ -1,4 +1,4 @@
-"""The camera's picture with heads and names, beside the maps, the attention weights and a view from above."""
+"""The camera's picture with heads and names, beside a view from above, and under that the maps."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from mpt_ros.cues import SECOND, AcousticCues, Fusion, People, Picture, VisualCues
-from mpt_ros.drawing.labels import Labels
+from mpt_ros.drawing.labels import LINE, Labels
 from mpt_ros.drawing.maps import heat_image
 from mpt_ros.drawing.plan_view import PlanView
 from mpt_ros.drawing.style import GREY, PANEL, WHITE, colour_of, label_of, panel, pixel
@@ -17,12 +17,14 @@ from mpt_ros.geometry.pose import Array
 
 MAIN = (640, 480)  # px, of the camera's picture
 MAP = (160, 120)  # px
+GAP = 2  # px between two maps
 SIDE = 360  # px, of the view from above
 SIZE = (MAIN[0] + 3 * MAP[0], MAIN[1])
 CAPTIONS = {AcousticCues: "stGCF", VisualCues: "Siamese", Fusion: "fusion"}
 STALE = SECOND // 2
 HALF_HEAD = np.array([0.5, 0.65])  # face heights, across and down
 MOUTH_TO_CROWN = 0.22  # m
+RING = 0.6  # of that, the radius of the floor-holder's ring, which leaves their lips clear
 ROSTER = 9  # people who are listed
 
 
@@ -43,24 +45,36 @@ class Overlay:
         return next((value for value in fresh if kind is not Picture or value.is_readable), None)
 
     def _draw(self, people: People) -> Array:
-        picture, sound = self._at(Picture, people.stamp), self._at(AcousticCues, people.stamp)
+        picture = self._at(Picture, people.stamp)
+        sound = self._at(AcousticCues, people.stamp)
         canvas = panel(*SIZE)
         if picture is not None:
-            scene = _scene(picture, people, self._at(VisualCues, people.stamp), self._at(Fusion, people.stamp))
-            top, left = (MAIN[1] - scene.shape[0]) // 2, (MAIN[0] - scene.shape[1]) // 2
+            scene = _scene(picture, people, self._at(VisualCues, people.stamp))
+            left, top = np.subtract(MAIN, scene.shape[1::-1]) // 2
             canvas[top : top + scene.shape[0], left : left + scene.shape[1]] = scene
-        for index, (kind, caption) in enumerate(CAPTIONS.items()):
-            value, left = self._at(kind, people.stamp), MAIN[0] + index * MAP[0]
-            if value is not None and (heat := heat_image(value, (MAP[0] - 2, MAP[1]))) is not None:
-                canvas[: MAP[1], left + 2 : left + MAP[0]] = heat
-            Labels(canvas).write(caption, (left + 6, 16))
         centre = sound.pose.position if sound else picture.view.pose.position if picture else np.zeros(3)
-        canvas[MAP[1] :, MAIN[0] : MAIN[0] + SIDE] = self._plan.draw(people, centre, picture and picture.view)
-        _roster(canvas[MAP[1] :, MAIN[0] + SIDE :], people)
+        canvas[:SIDE, MAIN[0] : MAIN[0] + SIDE] = self._plan.draw(people, centre, picture and picture.view)
+        _roster(canvas[:SIDE, MAIN[0] + SIDE :], people)
+        for index, (kind, caption) in enumerate(CAPTIONS.items()):
+            left = MAIN[0] + index * MAP[0]
+            _map(canvas[SIDE:, left + GAP : left + MAP[0]], caption, self._at(kind, people.stamp))
         return canvas
 
 
-def _scene(picture: Picture, people: People, sight: VisualCues | None, fusion: Fusion | None) -> Array:
+def _map(tile: Array, caption: str, value: AcousticCues | VisualCues | Fusion | None) -> None:
+    """The fusion map also has each head's attention weights."""
+    if value is not None and (heat := heat_image(value, (MAP[0] - GAP, MAP[1]))) is not None:
+        tile[:] = heat
+    labels = Labels(tile)
+    labels.write(caption, (4, 16))
+    if isinstance(value, Fusion):
+        for row, weights in enumerate(value.attention):
+            labels.write(
+                f"eye {weights.visual.mean():.2f} ear {weights.acoustic.mean():.2f}", (4, MAP[1] - 6 - row * LINE)
+            )
+
+
+def _scene(picture: Picture, people: People, sight: VisualCues | None) -> Array:
     camera = picture.view.camera
     scale = float((np.array(MAIN) / camera.size).min())
     image = cv2.resize(picture.image, pixel(camera.size * scale))
@@ -76,20 +90,17 @@ def _scene(picture: Picture, people: People, sight: VisualCues | None, fusion: F
             colour = colour_of(person)
             x, y = pixel(mouth * scale)
             head = round(MOUTH_TO_CROWN * camera.fy * scale / max(picture.view.pose.to_child(person.position)[2], 0.3))
-            cv2.circle(image, (x, y), 3, colour, -1, cv2.LINE_AA)
+            if not person.seen:
+                cv2.circle(image, (x, y), 3, colour, -1, cv2.LINE_AA)
             if person.has_floor:
-                cv2.circle(image, (x, y), round(8 + 6 * person.speaking), colour, 2, cv2.LINE_AA)
+                cv2.circle(image, (x, y), round(RING * head), colour, 1 + round(2 * person.speaking), cv2.LINE_AA)
             is_facing = person.facing is not None and person.facing >= 0.5
             labels.write(label_of(person) + (", facing" if is_facing else ""), (x - 12, y - head - 6), PANEL, colour)
 
-    attention = {weights.tracklet: weights for weights in fusion.attention} if fusion else {}
     for tracklet in tracklets:
-        x, y = pixel((tracklet.centre + tracklet.size * HALF_HEAD * (0, 1)) * scale)
         if tracklet.is_picture:
+            x, y = pixel((tracklet.centre + tracklet.size * HALF_HEAD * (0, 1)) * scale)
             labels.write("picture", (x - 24, y + 18), WHITE, PANEL)
-        elif weights := attention.get(tracklet.id):
-            caption = f"eye {weights.visual.mean():.2f} ear {weights.acoustic.mean():.2f}"
-            labels.write(caption, (x - 60, y + 18), WHITE, PANEL)
     return image
 
 

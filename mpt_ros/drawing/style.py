@@ -20,7 +20,11 @@ TRAIL = 4 * SECOND
 
 
 def colour_of(person: Person) -> Colour:
-    return PALETTE[(person.person_id - 1) % len(PALETTE)]
+    return colour_of_id(person.person_id)
+
+
+def colour_of_id(person_id: int) -> Colour:
+    return PALETTE[(person_id - 1) % len(PALETTE)]
 
 
 def label_of(person: Person) -> str:

@@ -15,7 +15,7 @@ from mpt_ros.evaluation.scenes import Cued
 from mpt_ros.evaluation.tables import table
 from mpt_ros.settings import Settings
 from mpt_ros.simulation.variety import HELD_OUT, random_scene
-from mpt_ros.training.sources import for_each_seed
+from mpt_ros.training.sources import on_every_core
 
 CONSTANTS = list(product((0.15, EQUAL_WEIGHT, 1.0), repeat=2))  # acoustic, visual
 
@@ -32,7 +32,7 @@ def _errors(settings: Settings, scenes: int, index: int) -> list[float]:
 
 def compare(settings: Settings, seeds: int, scenes: int) -> str:
     """Each seed has its own scenes, and its own particles."""
-    results = list(for_each_seed(partial(_errors, settings, scenes), range(seeds * scenes)))
+    results = list(on_every_core(partial(_errors, settings, scenes), range(seeds * scenes)))
     errors = np.reshape(results, (seeds, scenes, -1)).mean(axis=1).T
     best = int(errors[1:].mean(axis=1).argmin())
     chosen = {

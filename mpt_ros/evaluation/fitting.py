@@ -29,7 +29,7 @@ from mpt_ros.simulation.variety import random_gathering, random_scene
 from mpt_ros.stage import Ids
 from mpt_ros.tracking.models import Models
 from mpt_ros.tracking.stage import Tracker
-from mpt_ros.training.sources import for_each_seed, workers
+from mpt_ros.training.sources import on_every_core, workers
 
 EXPLORATION = 0.12  # the spread of each trial's values, as a share of the span between their limits' logs
 LEARNING_RATE = 0.12  # likewise, for a gradient of one standard deviation
@@ -145,7 +145,7 @@ def fit(folders: Sequence[Path], simulated: int, rounds: int, settings: Settings
 
     In each round every scene is tracked with values that are moved at random, and again with the opposite move.
     """
-    lessons = list(for_each_seed(partial(_lesson, folders, settings), range(len(folders) + simulated)))
+    lessons = list(on_every_core(partial(_lesson, folders, settings), range(len(folders) + simulated)))
     rng = np.random.default_rng(settings.seed)
     start = np.array([constant.place(Models()) for constant in CONSTANTS])
     path = [start]

@@ -12,7 +12,7 @@ import av
 import cv2
 import numpy as np
 
-from mpt_ros.cues import BLOCK, BLOCK_TIME, RATE, SECOND, Sound
+from mpt_ros.cues import BLOCK, BLOCK_TIME, RATE, SECOND
 from mpt_ros.errors import InputError
 from mpt_ros.files import staged
 from mpt_ros.geometry.pose import Array
@@ -36,8 +36,9 @@ class Video:
         self._soundless: deque[int] = deque()  # the stamps of the latest frames
         self._blocks: deque[tuple[int, Array]] = deque(maxlen=MOST_BLOCKS)  # each with its start
 
-    def hear(self, sound: Sound) -> None:
-        self._blocks.append((sound.stamp - BLOCK_TIME, sound.samples[sound.alive.argmax()]))
+    def hear(self, end: int, samples: Array) -> None:
+        """Take a mono block, with the stamp of its end."""
+        self._blocks.append((end - BLOCK_TIME, samples))
 
     def write(self, stamp: int, image: Array) -> None:
         if self._due is None or abs(stamp - self._due) > SECOND:  # the start, or a jump in time

@@ -42,6 +42,7 @@ class Renderer:
             )
         self._panels = [self._upright(panel, rng.uniform(70, 190), 2) for panel in scene.panels]
         self._grain: Array | None = None
+        self._backdrop: tuple[View, Array] | None = None  # the empty room, as it was last seen
 
     def _upright(self, panel: Panel, shade: float, clutter: int) -> Rectangle:
         across, (low, high) = np.array([*np.subtract(panel.end, panel.start), 0.0]), panel.heights
@@ -51,14 +52,22 @@ class Renderer:
             texture = textures.poster(panel.portrait)
         return Rectangle(texture, np.array([*panel.start, high]), across, UP * (low - high))
 
+    def _empty_room(self, view: View) -> Array:
+        if self._backdrop is None or not view.pose.is_near(self._backdrop[0].pose, 0):
+            image = np.zeros((view.camera.height, view.camera.width, 3), np.uint8)
+            for rectangle in self._room:
+                _paint(image, rectangle, view)
+            self._backdrop = view, image
+        return self._backdrop[1]
+
     def render(self, t: float, view: View, openings: Sequence[float]) -> Array:
         """`openings` are those of the actors' mouths, from 0 to 1."""
         scene, camera = self._scene, view.camera
-        image = np.zeros((camera.height, camera.width, 3), np.uint8)
+        image = self._empty_room(view).copy()
         things = [[panel] for panel in self._panels]
         things += [_figure(actor, t, view, opening) for actor, opening in zip(scene.actors, openings, strict=True)]
         things.sort(key=lambda parts: -lengths((parts[0].corner + parts[0].across / 2 - view.pose.position)[:2]))
-        for rectangle in [*self._room, *(part for parts in things for part in parts)]:
+        for rectangle in (part for parts in things for part in parts):
             _paint(image, rectangle, view)
         if blur := during(scene.blurred, t, DIMMING_TIME):
             image = cv2.blur(image, (1 + 2 * round(blur * camera.width / 32), 1 + 2 * round(blur * camera.width / 70)))

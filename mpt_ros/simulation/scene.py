@@ -39,7 +39,10 @@ def circle(count: int, radius: float, centre: Sequence[float] = (0, 0, 0), first
 
 @dataclass(frozen=True)
 class Actor:
-    """`path` is the mouth's. `voice` is one of `voices.VOICES`, and `look` picks a portrait and clothes."""
+    """`path` is the mouth's. `voice` is one of `voices.VOICES`, and `look` picks a portrait and clothes.
+
+    `words` has what is said in each turn, as far as that lasts. Without any, the turns are from a script.
+    """
 
     path: Path
     turns: Spans = ()
@@ -47,6 +50,7 @@ class Actor:
     name: str = ""
     look: int = 0
     turned_away: Spans = ()
+    words: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -104,6 +108,7 @@ class Robot:
     camera: Camera | None = field(default_factory=lambda: Camera.from_field_of_view(480, 360, np.radians(70)))
     turns: Spans = ()  # in which it talks. With any, the channel after the microphones' carries what it plays.
     voice: str = "cori"
+    words: Sequence[str] = ()  # as an actor's
     loudspeaker: tuple[float, float, float] = (0.15, 0.0, 0.0)  # in the head's frame
 
     @property

@@ -20,7 +20,7 @@ from mpt_ros.simulation.acoustics import Source, noise_signal
 from mpt_ros.simulation.optics import Renderer
 from mpt_ros.simulation.scene import Actor, Motion, Robot, Scene, along, facing_ahead, still
 from mpt_ros.simulation.scene import Path as Waypoints
-from mpt_ros.simulation.voices import scene_speech
+from mpt_ros.simulation.voices import scene_speech, spoken
 
 EPOCH = 1_800_000_000 * SECOND
 OPTICAL = "camera_optical_frame"
@@ -54,8 +54,8 @@ class Simulator:
             place = partial(robot.on_head, noise.at) if noise.on_head else _in_room(still(*noise.at))
             sounds.append((place, noise_signal(noise, count, rng)))
         if robot.turns:
-            self._played = _speech(robot, count, rng)
-            sounds.append((partial(robot.on_head, robot.loudspeaker), ROBOT_LOUDNESS * self._played))
+            self.played = _speech(robot, count, rng)
+            sounds.append((partial(robot.on_head, robot.loudspeaker), ROBOT_LOUDNESS * self.played))
         ahead = [0.0] * len(robot.joints)
         microphones = robot.microphones_at(0, ahead)
         self._sources = [
@@ -128,7 +128,7 @@ class Simulator:
         frames = np.zeros((BLOCK, robot.channels), "<i2")
         frames[:, list(robot.microphones)] = np.round(heard.T.clip(-1, 1) * 32767)
         if robot.turns:
-            frames[:, -1] = np.round(GAIN * self._played[start : start + BLOCK] * 32767)
+            frames[:, -1] = np.round(GAIN * self.played[start : start + BLOCK] * 32767)
         if start % RATE == 0:
             yield Entry(
                 "/audio/audio_info",
@@ -155,12 +155,17 @@ def _in_room(path: Waypoints) -> Place:
 
 def _speech(actor: Actor | Robot, count: int, rng: np.random.Generator) -> Array:
     signal = np.zeros(count, np.float32)
-    voice = scene_speech(actor.voice) if actor.turns else signal
-    place = int(rng.integers(len(voice)))
-    for start, end in actor.turns:
+    script = scene_speech(actor.voice) if actor.turns and not actor.words else signal
+    place = int(rng.integers(len(script)))
+    for index, (start, end) in enumerate(actor.turns):
         turn = signal[round(start * RATE) : round(end * RATE)]
         indices = np.arange(len(turn))
-        turn[:] = voice.take(place + indices, mode="wrap") * np.minimum(1, np.minimum(indices, indices[::-1]) / FADE)
+        if actor.words:
+            said = spoken(actor.voice, actor.words[index])[: len(turn)]
+            turn[: len(said)] = said
+        else:
+            turn[:] = script.take(place + indices, mode="wrap")
+        turn *= np.minimum(1, np.minimum(indices, indices[::-1]) / FADE)
         place += len(turn)
     return signal
 

@@ -1,4 +1,4 @@
-"""Speech from public-domain Piper voices. Each reads the script once, and the recording is cached."""
+"""Speech from public-domain Piper voices. Each says a text once, and the recording is cached."""
 
 from __future__ import annotations
 
@@ -25,45 +25,41 @@ ENROLMENT = 25 * RATE  # samples at the start that no scene uses
 
 
 def enrolment_speech(voice: str) -> Array:
-    return _reading(voice)[:ENROLMENT]
+    return spoken(voice, SCRIPT.read_text())[:ENROLMENT]
 
 
 def scene_speech(voice: str) -> Array:
-    return _reading(voice)[ENROLMENT:]
+    return spoken(voice, SCRIPT.read_text())[ENROLMENT:]
 
 
 @cache
-def _reading(voice: str) -> Array:
-    """The whole script at unit RMS."""
-    digest = hashlib.sha256(SCRIPT.read_bytes()).hexdigest()[:8]
+def spoken(voice: str, text: str) -> Array:
+    """Return the text as speech, at unit RMS."""
+    digest = hashlib.sha256(text.encode()).hexdigest()[:8]
     path = runtime.cache_folder() / f"speech-{voice}-{digest}.flac"
     if not path.exists():
-        _record(voice, path)
+        _record(voice, text, path)
     speech = soundfile.read(path, dtype="float32")[0]
     return speech / speech.std()
 
 
-def _record(voice: str, path: Path) -> None:
+def _record(voice: str, text: str, path: Path) -> None:
     """A process that wants the same voice meanwhile waits for this one's recording."""
     ensure(catalogue.PIPER_VOICES[voice])
     with runtime.require(catalogue.PIPER_VOICES[voice][0]).open("rb") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not path.exists():
-            speech = _synthesise(voice)
+            speech = _synthesise(voice, text)
             with staged(path) as draft:
                 soundfile.write(draft, 0.9 * speech / np.abs(speech).max(), RATE)
 
 
-def _synthesise(voice: str) -> Array:
+def _synthesise(voice: str, text: str) -> Array:
     from piper import PiperVoice, SynthesisConfig
 
     log.info("Synthesising the voice %s", voice)
     weights, config = map(runtime.require, catalogue.PIPER_VOICES[voice])
     speaker = PiperVoice.load(weights, config)
     steady = SynthesisConfig(noise_scale=0.0, noise_w_scale=0.0)  # so that every machine gets the same speech
-    chunks = [
-        chunk.audio_float_array
-        for line in SCRIPT.read_text().splitlines()
-        for chunk in speaker.synthesize(line, steady)
-    ]
+    chunks = [chunk.audio_float_array for line in text.splitlines() for chunk in speaker.synthesize(line, steady)]
     return soxr.resample(np.concatenate(chunks), speaker.config.sample_rate, RATE)

@@ -86,7 +86,7 @@ def write_tracks(
             if voices:
                 voices.take(value)
             if isinstance(value, Sound) and film:
-                film.hear(value)
+                film.hear(value.stamp, value.samples[value.alive.argmax()])
             elif isinstance(value, VisualCues):
                 sights.append(value)
             elif isinstance(value, People):

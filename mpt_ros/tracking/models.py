@@ -214,6 +214,7 @@ class SoundModel:
     least_range_error: float = 0.05  # log
     shared_error: float = 0.55  # the share of one block's error that stays, however many are heard
     grazing: float = 0.6  # the sine of the angle to a flat array's plane, below which echoes spoil that angle
+    level: float = 0.2  # likewise amid a flat array, as the mean over its microphones
     prob_detect: float = fitted(0.81, 0.4, 0.95)  # that one of a block's peaks is a lone talker's
     miss_weight: float = fitted(0.3, 0.05, 1.0)  # the share of that which a miss counts against their being there
     clutter: float = fitted(0.85, 0.02, 4.0)  # false peaks in a block

@@ -88,6 +88,11 @@ class Persons:
     def name_probability(self, track: Track) -> float:
         return float(expit(self._dossiers[track].margin)) if self.on(track).name else 0.0
 
+    def have_two_names(self, first: Track, second: Track) -> bool:
+        """Return whether each is named, and so by another voice."""
+        identities = (self._dossiers[track].identity if track in self._dossiers else None for track in (first, second))
+        return all(identity and identity.name for identity in identities)
+
     def has_other_voice(self, track: Track, now: int) -> bool:
         return now < self._dossiers[track].other_voice_until
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -48,8 +49,11 @@ class Population:
             track.predict(now, departure_rate, others_silent if is_listening else None, is_muted)
         self._end_the_lost()
 
-    def update(self, scan: Scan) -> None:
-        """Share a scan's measurements among the tracks. What they can't surely claim may start new ones."""
+    def update(self, scan: Scan, are_two_people: Callable[[Track, Track], bool]) -> None:
+        """Share a scan's measurements among the tracks. What they can't surely claim may start new ones.
+
+        `are_two_people` says whether two tracks are known to be that, however near they are.
+        """
         if scan.sense is Sense.HEARING:
             self._listened_at = self._now
         tracks = list(self.tracks)
@@ -77,7 +81,7 @@ class Population:
                 self._start(measurement, scan, unclaimed * origins[column].newcomers / sum(origins[column]))
         self._end_the_lost()
         if scan.sense is Sense.HEARING and scan.measurements:
-            self._end_duplicates(scan.pose.position)
+            self._end_duplicates(scan.pose.position, are_two_people)
         self._confirm(scan.sense)
 
     def end(self, track: Track) -> None:
@@ -135,13 +139,15 @@ class Population:
             track.take_speech(forebear.speaking)
             self.end(forebear)
 
-    def _end_duplicates(self, array: Array) -> None:
+    def _end_duplicates(self, array: Array, are_two_people: Callable[[Track, Track], bool]) -> None:
         """A voice that has never had a face, and can't be told from a person who is known to be there, is theirs."""
         model = self._models.existence
         for voice in reversed([track for track in self.tracks if not track.was_seen and track.speaking >= 0.5]):
             for other in self.tracks:
                 is_there = other.id and other is not voice and other.unsensed < model.surely_there
-                if is_there and _coincide(voice.polar(array), other.polar(array), model):
+                if not is_there or are_two_people(voice, other):
+                    continue
+                if _coincide(voice.polar(array), other.polar(array), model):
                     other.take_speech(voice.speaking)
                     self.end(voice)
                     break

@@ -121,7 +121,7 @@ class Tracker:
                     self._ignored.release_all()
                     population.end_all()
                 if step.stamp - scan.stamp < TOO_OLD:
-                    population.update(scan)
+                    population.update(scan, self._persons.have_two_names)
 
     def _weigh_voice(self, scores: VoiceScores) -> None:
         """D'Arca's feedback. The voice says who the talker is or, where two sound as one, which of them talks."""

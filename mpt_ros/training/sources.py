@@ -21,6 +21,7 @@ from mpt_ros.settings import Settings
 from mpt_ros.training.examples import Examples, collect
 
 MOST_WORKERS = 8
+Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 
@@ -39,7 +40,7 @@ def _from_bag(path: Path, settings: Settings, labels: str) -> list[Examples]:
 
 def from_simulation(count: int, settings: Settings, labels: str) -> list[Examples]:
     return [
-        examples for scene in for_each_seed(partial(_from_scene, settings, labels), range(count)) for examples in scene
+        examples for scene in on_every_core(partial(_from_scene, settings, labels), range(count)) for examples in scene
     ]
 
 
@@ -56,11 +57,11 @@ def workers() -> ProcessPoolExecutor:
     return ProcessPoolExecutor(min(len(os.sched_getaffinity(0)), MOST_WORKERS), get_context("spawn"))
 
 
-def for_each_seed(job: Callable[[int], Result], seeds: Sequence[int]) -> Iterator[Result]:
-    """Run a job that simulates a scene, on every core, in order."""
+def on_every_core(job: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[Result]:
+    """Run a job that may simulate a scene, for each task. Yield the results in order."""
     from mpt_ros.simulation import voices
 
     for voice in voices.VOICES:  # before the workers would each synthesise it
         voices.scene_speech(voice)
     with workers() as pool:
-        yield from tqdm(pool.map(job, seeds), "preparing", len(seeds), unit="scene", mininterval=2)
+        yield from tqdm(pool.map(job, tasks), "preparing", len(tasks), unit="scene", mininterval=2)

@@ -23,6 +23,7 @@ class Acuity:
     def __init__(self, array: MicrophoneArray, pose: Pose, models: Models) -> None:
         self._array = array
         self._origin = pose.position
+        self._rotation = pose.rotation
         self._model = models.sound
         self._range_spread = models.body.range_spread
         self._axes = array.axes @ pose.rotation.T
@@ -77,6 +78,22 @@ class Acuity:
         """Return whether a direction is so near a compact flat array's plane that echoes spoil its angle to it."""
         is_flat = self._array.is_compact and self._array.dimensions == 2
         return is_flat and abs(direction @ self._axes[2]) < self._model.grazing
+
+    def is_level(self, place: Array) -> bool:
+        """Return whether a place is amid a flat array, and so near its plane that echoes spoil its height over that.
+
+        It is so where microphones stand around a room, at about the height of people's heads.
+        """
+        if self._array.dimensions != 2 or math.dist(place, self._origin) > self._array.aperture:
+            return False
+        offset = (place - self._origin) @ self._rotation
+        sines = (offset @ self._array.axes[2]) / lengths(offset - self._array.positions)
+        return bool(np.abs(sines).mean() < self._model.level)
+
+    def levelled(self, offsets: Array, other: Array) -> Array:
+        """Return offsets from a flat array, moved to be as far from its plane as another."""
+        normal = self._axes[2]
+        return offsets + ((other - offsets) @ normal)[..., None] * normal
 
     def tilt(self, directions: Array) -> Array:
         """Return the sines of their angles to a flat array's plane."""

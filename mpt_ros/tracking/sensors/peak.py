@@ -48,6 +48,7 @@ class PeakMeasurement:
         self._acuity = Acuity(cues.array, cues.pose, models)
         self._direction = unit(peak.position - self.origin)
         self._is_grazing = self._acuity.is_grazing(self._direction)
+        self._is_level = self._acuity.is_level(peak.position)
         self._distance = math.dist(peak.position, self.origin) if self.measures_range else self._usual_range
         sharpness = self._model.sharpness * math.sqrt((peak.bins + self._model.spare_bins) * len(cues.array.spacings))
         self._sharpness = cues.speech * min(sharpness, self._model.sharpest)
@@ -75,6 +76,8 @@ class PeakMeasurement:
         offsets = points - self.origin
         if self._is_grazing:
             return np.interp(self._acuity.azimuths(offsets), AZIMUTHS, self._by_azimuth)
+        if self._is_level:
+            offsets = self._acuity.levelled(offsets, self._peak.position - self.origin)
         return self._log_likelihood_from(offsets if self.measures_range else self._usual_range * unit(offsets))
 
     def _log_likelihood_from(self, offsets: Array) -> Array:
@@ -122,12 +125,18 @@ class PeakMeasurement:
         """Return the peak's Mahalanobis distance from a track, as that was before the scan."""
         if track not in self._residuals:
             polar = track.polar(self.origin, RANGE_CAUTION)
-            direction = self._acuity.nearest_alike(self._direction, track.position)
+            direction = self._direction_for(track)
             squared = polar.bearing_residual(direction, self._acuity.bearing_covariance(direction)).squared
             if self.measures_range:
                 squared += polar.range_residual(self._distance, self._acuity.range_error(self._distance)).squared
             self._residuals[track] = squared
         return self._residuals[track]
+
+    def _direction_for(self, track: Track) -> Array:
+        """Return, of the directions that the peak may as well have, the nearest to a track."""
+        if self._is_level:
+            return unit(self._acuity.levelled(self._peak.position - self.origin, track.position - self.origin))
+        return self._acuity.nearest_alike(self._direction, track.position)
 
     def _reset_mass(self, track: Track) -> float:
         model = self._model
@@ -147,7 +156,7 @@ class PeakMeasurement:
         ranges = lengths(were - self.origin)
         if self.measures_range:
             ranges[::2] = self._ranges(len(ranges[::2]), rng)
-        directions = self._scattered(self._acuity.nearest_alike(self._direction, track.position), len(chosen), rng)
+        directions = self._scattered(self._direction_for(track), len(chosen), rng)
         if self._is_grazing:
             directions = self._acuity.tilted(directions, self._acuity.tilt(unit(were - self.origin)))
         positions = self.origin + directions * ranges[:, None] + self._age * particles.velocities[chosen]

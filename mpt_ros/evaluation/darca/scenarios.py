@@ -43,8 +43,8 @@ def _walk(*stops: tuple[float, float, float]) -> Path:
 
 
 def _pair(first: Path, second: Path, turns: tuple[Spans, Spans] = HALVES) -> list[Actor]:
-    """Two who look alike."""
-    return [Actor(first, turns[0], "ljspeech", "first"), Actor(second, turns[1], "john", "second")]
+    """Two who look alike, with voices of one sex."""
+    return [Actor(first, turns[0], "ljspeech", "first"), Actor(second, turns[1], "cori", "second")]
 
 
 def _laps(start: float, lap: float, count: int) -> Path:
@@ -55,10 +55,11 @@ def _laps(start: float, lap: float, count: int) -> Path:
 
 @dataclass(frozen=True)
 class Scenario:
-    """`published` has MOTP in metres, MOTA and DER in %, for AVT, AVT+SR and AVT+SR+CM, or None where it lacks one."""
+    """`published` has MOTP in metres, and MOTA and speaker error in %, for AVT, AVT+SR and AVT+SR+CM."""
 
     scene: Scene
-    published: tuple[tuple[float, float, float] | None, ...]
+    published: tuple[tuple[float, float, float], ...]
+    recogniser_error: float  # %, as published
     was_real: bool = False
     relay: bool = False  # the second person isn't there until the first, out of sight, has left
 
@@ -73,6 +74,7 @@ SCENARIOS = {
             ),
         ),
         ((0.34, 79, 50.61), (0.27, 80, 17), (0.27, 80, 4.8)),
+        8.3,
     ),
     "CloselySpaced": Scenario(
         replace(
@@ -80,18 +82,22 @@ SCENARIOS = {
             actors=_pair(_walk((0, 3.0, 1.2), (30, 3.0, -1.2)), _walk((0, 3.5, 0.7), (3, 3.5, 1.12), (30, 3.5, -1.4))),
         ),
         ((0.25, 89, 47), (0.15, 96, 16.9), (0.11, 96, 7.3)),
+        10.7,
     ),
     "Crossing (Incorrect Split)": Scenario(
         replace(OPEN_ROOM, actors=_pair(_walk((0, 2.4, 1.5), (30, 4.4, -1.5)), _walk((0, 2.8, -1.5), (30, 4.8, 1.5)))),
         ((0.08, 100, 44.6), (0.08, 100, 9.7), (0.08, 100, 3.6)),
+        9.5,
     ),
     "Crossing (Merge on Listener)": Scenario(
         replace(OPEN_ROOM, actors=_pair(_walk((0, 2.8, 1.5), (30, 4.8, -1.5)), _walk((0, 4.4, -1.5), (30, 2.4, 1.5)))),
         ((0.10, 100, 26.5), (0.09, 100, 12.1), (0.07, 100, 2.4)),
+        9.5,
     ),
     "Single Speaker": Scenario(
         replace(OFFICE, actors=[Actor(_laps(0, 15, 2), [(0.3, SECONDS)], "ljspeech", "first")]),
-        ((0.25, 94, 4.7), (0.25, 94, 4.7), None),
+        ((0.25, 94, 4.7), (0.25, 94, 4.7)),
+        17.7,
         was_real=True,
     ),
     "Abandoning": Scenario(
@@ -103,6 +109,7 @@ SCENARIOS = {
             ),
         ),
         ((0.25, 91, 43.7), (0.30, 84, 23.5), (0.30, 84, 2.2)),
+        23.5,
         was_real=True,
         relay=True,
     ),
@@ -117,6 +124,7 @@ SCENARIOS = {
             ),
         ),
         ((0.47, 72, 14.8), (0.56, 55, 9.63), (0.55, 55, 2.2)),
+        20.6,
         was_real=True,
     ),
 }

@@ -1,0 +1,1 @@
+"""D'Arca, Robertson and Hopgood (ICASSP 2013) as published, and their Tables 1 and 2."""
