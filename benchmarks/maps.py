@@ -23,8 +23,10 @@ ARRAYS = {4: circle(4, 0.032), 16: circle(8, 0.1, (0, 0.4, 0)) | circle(8, 0.1, 
 
 
 def _compare(count: int) -> list[str]:
-    settings, positions = Settings(), np.array(list(ARRAYS[count].values()))
-    array, alive = microphone_array(tuple(range(count)), positions), np.ones(count, bool)
+    settings = Settings()
+    positions = np.array(list(ARRAYS[count].values()))
+    array = microphone_array(tuple(range(count)), positions)
+    alive = np.ones(count, bool)
     view = View(Camera.from_field_of_view(360, 288, 1.0), OPTICAL_IN_BODY)
     audio = np.random.default_rng(0).standard_normal((count, FRAMES * HOP + HOP), np.float32)
     analyser = Analyser(array, settings.stgcf)
@@ -35,7 +37,8 @@ def _compare(count: int) -> list[str]:
     upsampling = int(np.ceil(settings.stgcf.speed_of_sound / RATE / array.lag_step))  # for as fine a lag as ours
     lags = np.rint((flights[:, array.first] - flights[:, array.second]) * upsampling).astype(int).T
 
-    pose, weights = Pose(), np.ones((2, len(analyser.frequencies)), np.float32)  # as in the other two
+    pose = Pose()
+    weights = np.ones((2, len(analyser.frequencies)), np.float32)  # as in the other two
 
     def ours() -> None:
         for start in range(0, FRAMES * HOP, BLOCK):
@@ -45,15 +48,18 @@ def _compare(count: int) -> list[str]:
 
     def plain() -> None:
         for start in range(0, FRAMES * HOP, HOP):
-            spectra, field = np.fft.rfft(audio[:, start : start + BLOCK] * WINDOW), np.zeros(len(points))
+            spectra = np.fft.rfft(audio[:, start : start + BLOCK] * WINDOW)
+            field = np.zeros(len(points))
             for first, second, lag in zip(array.first, array.second, lags, strict=True):
                 cross = spectra[first] * spectra[second].conj()
                 field += np.fft.irfft(cross / np.abs(cross), BLOCK * upsampling)[lag]
 
-    azimuths, colatitudes = np.linspace(-0.5, 0.5, 60), np.linspace(1.1, 2.0, len(points) // 60)
+    azimuths = np.linspace(-0.5, 0.5, 60)
+    colatitudes = np.linspace(1.1, 2.0, len(points) // 60)
     srp = pra.doa.SRP(positions.T, RATE, BLOCK, dim=3, azimuth=azimuths, colatitude=colatitudes)
     frame = np.fft.rfft(audio[:, :BLOCK] * WINDOW)[..., None]
-    fast, slow = cost(ours, 5) / FRAMES, cost(plain, 2) / FRAMES
+    fast = cost(ours, 5) / FRAMES
+    slow = cost(plain, 2) / FRAMES
     slowest = cost(lambda: srp.locate_sources(frame, freq_range=list(settings.stgcf.band)), 2)
     return [
         str(count),

@@ -30,7 +30,8 @@ def main(tree: str, name: str = "") -> str | None:
     node = rclpy.create_node("follow_person")
     newest: dict[str, tuple[float, PoseStamped]] = {}
     node.create_subscription(PoseStamped, "goal_update", lambda pose: newest.update(pose=(time.monotonic(), pose)), 1)
-    follow, release = node.create_client(Follow, "mpt/follow"), node.create_client(Trigger, "mpt/release")
+    follow = node.create_client(Follow, "mpt/follow")
+    release = node.create_client(Trigger, "mpt/release")
     navigate = ActionClient(node, NavigateToPose, "navigate_to_pose")
 
     def spin_until(condition: Callable[[], object], seconds: float = 10.0) -> bool:

@@ -8,12 +8,13 @@ from mpt_ros.audio.maps import Maps
 from mpt_ros.audio.peaks import PeakFinder
 from mpt_ros.audio.spectra import Spectra
 from mpt_ros.cues import BLOCK, RATE, AcousticCues, Sound
+from mpt_ros.evaluation.darca.scenarios import OFFICE
 from mpt_ros.evaluation.people import people_errors
 from mpt_ros.geometry.camera import Camera, View
 from mpt_ros.geometry.microphones import microphone_array
 from mpt_ros.geometry.pose import OPTICAL_IN_BODY, Pose, lengths
 from mpt_ros.settings import RoomSettings, Settings, StgcfSettings
-from mpt_ros.simulation.scene import Noise, Scene, circle
+from mpt_ros.simulation.scene import Actor, Noise, Scene, circle
 
 from helpers.scenes import BLIND, TABLE_ARRAYS, between, ids, of_type, record, talker
 
@@ -128,3 +129,10 @@ def test_silence_leaves_the_maps_dark(dialogue):
     cues = of_type(record(Scene(2, [replace(talker(2, 0), turns=())])).values(), AcousticCues)
     assert max(cue.maps.max() for cue in cues) < 0.05
     assert max(cue.maps.max() for cue in of_type(dialogue.values(), AcousticCues)) > 0.4
+
+
+def test_a_talker_amid_microphones_at_head_height_keeps_their_height_while_hidden():
+    walker = Actor([(0, 4.6, 1.3, 1.55), (7, 4.6, -0.4, 1.55)], [(0.2, 7)])
+    steps = between(record(replace(OFFICE, seconds=7, actors=[walker])).track(), 4)
+    assert not any(step.speaker.seen for step in steps)
+    assert max(abs(step.speaker.position[2] - 1.55) for step in steps) < 0.15

@@ -41,7 +41,8 @@ def stacked(acoustic: Array, tracklet: Tracklet, camera: Camera) -> Array:
     corner, step = window_of_mouths(tracklet)
     cells = np.array(acoustic.shape[:0:-1]) / camera.size
     matrix = np.column_stack([np.diag(step * cells), (corner + 0.5) * cells - 0.5])
-    flags, size = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, (RESPONSE_SIDE, RESPONSE_SIDE)
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    size = (RESPONSE_SIDE, RESPONSE_SIDE)
     heard = cv2.warpAffine(acoustic.transpose(1, 2, 0), matrix, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
     return np.concatenate([np.atleast_3d(heard).transpose(2, 0, 1), tracklet.responses], dtype=np.float32)
 

@@ -46,7 +46,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.update(dict.fromkeys(ONE_THREAD, "1"))  # before NumPy and OpenCV start their pools
     os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
     log = logging.getLogger("mpt_ros")
-    log.handlers, log.level, log.propagate = [logging.StreamHandler()], logging.WARNING, False
+    log.handlers = [logging.StreamHandler()]
+    log.level = logging.WARNING
+    log.propagate = False
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # unwind, so that no partial output stays
     try:
         return _dispatch(list(sys.argv[1:] if argv is None else argv))

@@ -27,7 +27,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="SCENE",
         help="a folder with bag and truth.csv; with none, the paper's setting is simulated",
     )
-    mpt.add_argument("--weights", type=Path, metavar="FILE", help="the baseline's network; by default it is trained once, and cached")
+    mpt.add_argument(
+        "--weights", type=Path, metavar="FILE", help="the baseline's network; by default it is trained once, and cached"
+    )
     mpt.add_argument("--plot", type=Path, default=Path("mpt-errors.png"), metavar="PNG", help="error against time")
     mpt.set_defaults(experiment=_mpt)
     darca = experiments.add_parser("darca", help="D'Arca et al.'s Tables 1 and 2, in simulation")

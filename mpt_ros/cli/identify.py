@@ -24,7 +24,9 @@ def run(arguments: Namespace) -> int:
     if not (prints := load_voices(existing_store(settings))):
         raise InputError(f"{arguments.voices} holds no voiceprint. Run `mpt enroll` first.")
     ensure([catalogue.SPEECH, catalogue.VOICE])
-    gallery, rows, status = Gallery(prints, settings.voices), csv.writer(sys.stdout, lineterminator="\n"), 0
+    gallery = Gallery(prints, settings.voices)
+    rows = csv.writer(sys.stdout, lineterminator="\n")
+    status = 0
     rows.writerow(["file", "name", "nearest", "score"])
     for path in arguments.audio:
         try:

@@ -31,7 +31,8 @@ def run(arguments: Namespace) -> None:
 
     from mpt_ros.training.fit import Recipe, fit, plot
 
-    settings, chart = settings_of(arguments), arguments.out.with_name(f"{arguments.out.name}.loss.png")
+    settings = settings_of(arguments)
+    chart = arguments.out.with_name(f"{arguments.out.name}.loss.png")
     if not arguments.bags and not arguments.simulate:
         raise InputError("There is nothing to train on. Name a bag, or give --simulate N.")
     keep_apart([arguments.out], [*arguments.bags, *arguments.config])

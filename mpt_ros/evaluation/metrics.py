@@ -30,12 +30,14 @@ def aligned(truths: Iterable[Truth], steps: Sequence[People]) -> Iterator[tuple[
 
 def speaker_pairs(truths: Sequence[Truth], steps: Sequence[People]) -> Iterator[tuple[Truth, Person | None]]:
     """Whoever spoke last, with the floor-holder. Overlaps, and the start of each turn, are left out."""
-    speaker, scored_from = None, truths[0].stamp + WARM_UP
+    speaker = None
+    scored_from = truths[0].stamp + WARM_UP
     for people, step in aligned(truths, steps):
         talkers = [truth.person for truth in people if truth.speaking]
         now = talkers[0] if talkers else speaker
         if now != speaker or len(talkers) > 1:
-            speaker, scored_from = now, max(scored_from, people[0].stamp + COLLAR)
+            speaker = now
+            scored_from = max(scored_from, people[0].stamp + COLLAR)
         for truth in people:
             if truth.person == speaker and truth.stamp >= scored_from:
                 yield truth, step.speaker if step else None
@@ -53,7 +55,9 @@ class SpeakerErrors:
 
 def speaker_errors(truths: Sequence[Truth], steps: Sequence[People]) -> SpeakerErrors:
     bearing: list[float | Array] = []
-    distance, covered, misnamed = [], [], []
+    distance = []
+    covered = []
+    misnamed = []
     for truth, found in speaker_pairs(truths, steps):
         if not truth.speaking:
             continue
@@ -73,7 +77,9 @@ def pixel_errors(truths: Sequence[Truth], steps: Sequence[People], views: Mappin
 
     These are the MPT paper's MAE and ACC. Where the estimate has no pixel, its last one counts.
     """
-    errors, hits, pixel = [], [], None
+    errors = []
+    hits = []
+    pixel = None
     for truth, found in speaker_pairs(truths, steps):
         view = views.get(truth.stamp)
         if found and view and view.camera.contains(projected := view.project(found.position[None])[0]):

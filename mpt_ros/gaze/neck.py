@@ -11,7 +11,7 @@ from operator import matmul
 from typing import Any
 
 import numpy as np
-from scipy.optimize import least_squares
+from scipy.optimize import OptimizeResult, least_squares
 from urdf_parser_py.urdf import Robot
 
 from mpt_ros.errors import InputError
@@ -20,6 +20,9 @@ from mpt_ros.settings import GazeSettings
 
 TURNING = ("revolute", "continuous")
 NECK_NAME = re.compile("head|neck|pan|tilt", re.IGNORECASE)
+FAR_MISS = 0.1  # rad, at which the other way round is tried
+CLEARLY_BETTER = 0.5  # of the first solution's cost, below which that one is taken
+MOST_JOINTS = 3  # that are taken for a neck by their names
 STRAIGHT = 0.02  # how much a joint prefers its zero, which shares a turn between spare joints
 
 
@@ -43,15 +46,18 @@ class Neck:
         self._origins = [_origin(joint) for joint in self._chain]
         self._line_of_sight = _line_of_sight(robot, link)
         self.names = [joint.name for joint in moved]
-        self.base, self.moved_links = self._chain[0].parent, {joint.child for joint in self._chain}
+        self.base = self._chain[0].parent
+        self.moved_links = {joint.child for joint in self._chain}
         self._lower, self._upper = np.transpose([_limits(joint) for joint in moved])
         self.speeds = np.array([min(settings.speed, getattr(joint.limit, "velocity", 0) or np.inf) for joint in moved])
 
     def aim(self, angles: Array, others: Mapping[str, float]) -> tuple[Array, Array]:
         """The looking link's position and direction in `base`. `others` are the joints that aren't ours to move."""
-        positions, pose = {**others, **dict(zip(self.names, angles, strict=True))}, Pose()
+        positions = {**others, **dict(zip(self.names, angles, strict=True))}
+        pose = Pose()
         for joint, origin in zip(self._chain, self._origins, strict=True):
-            axis, position = unit(np.array(joint.axis or [1.0, 0, 0])), positions.get(joint.name, 0.0)
+            axis = unit(np.array(joint.axis or [1.0, 0, 0]))
+            position = positions.get(joint.name, 0.0)
             pose = pose @ origin @ (Pose.about(axis, position) if joint.type in TURNING else Pose(axis * position))
         return pose.position, pose.rotation[:, self._line_of_sight]
 
@@ -68,11 +74,14 @@ class Neck:
             elevation = np.arcsin(np.clip(wanted[2], -1, 1)) - np.arcsin(np.clip(direction[2], -1, 1))
             return np.array([azimuth, elevation, *(STRAIGHT * angles * np.isfinite(self._upper))])
 
-        starts = (np.clip(start, self._lower + 1e-6, self._upper - 1e-6) for start in (now, np.zeros(len(now))))
-        best = least_squares(misses, next(starts), bounds=(self._lower, self._upper), xtol=1e-3, max_nfev=30)
-        if np.abs(best.fun[:2]).max() > 0.1:  # the way round may be the other one
-            other = least_squares(misses, next(starts), bounds=(self._lower, self._upper), xtol=1e-3, max_nfev=30)
-            best = other if other.cost < 0.5 * best.cost else best
+        def search(start: Array) -> OptimizeResult:
+            inside = np.clip(start, self._lower + 1e-6, self._upper - 1e-6)
+            return least_squares(misses, inside, bounds=(self._lower, self._upper), xtol=1e-3, max_nfev=30)
+
+        best = search(now)
+        if np.abs(best.fun[:2]).max() > FAR_MISS:
+            other = search(np.zeros(len(now)))
+            best = other if other.cost < CLEARLY_BETTER * best.cost else best
         return np.asarray(best.x)
 
 
@@ -108,7 +117,7 @@ def _line_of_sight(robot: Any, link: str) -> int:
 def _choose_joints(chain: list[Any], link: str, names: str) -> list[Any]:
     turning = {joint.name: joint for joint in chain if joint.type in TURNING and joint.mimic is None}
     chosen = names.replace(",", " ").split() or [name for name in turning if NECK_NAME.search(name)]
-    if not chosen or not set(chosen) <= set(turning) or (not names and len(chosen) > 3):
+    if not chosen or not set(chosen) <= set(turning) or (not names and len(chosen) > MOST_JOINTS):
         raise InputError(
             f"The joints that turn {link} are: {', '.join(turning) or 'none'}. Set gaze.joints to the head's."
         )

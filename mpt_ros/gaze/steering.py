@@ -12,7 +12,10 @@ from mpt_ros.geometry.pose import Array, angle_between
 
 SHORTEST_MOVE = 0.15  # s
 RESEND = 1.0  # s after a move should have ended, at which a head that isn't there is told again
-LONGEST_TICK = 0.1  # s
+LONGEST_TICK = 0.1  # s of motion that one setpoint may hold
+PAUSE = 0.5  # s without a setpoint, after which the head may be elsewhere
+ARRIVED = 0.01  # rad from the goal
+TIME_JUMP = 60.0  # s
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +26,8 @@ class Move:
 
 class Steering:
     def __init__(self, neck: Neck, dead_band: float) -> None:
-        self.neck, self._dead_band = neck, dead_band
+        self.neck = neck
+        self._dead_band = dead_band
         self._goal: Array | None = None
         self._wanted = np.zeros(3)  # the direction that the goal was solved for
         self._overdue = 0.0
@@ -36,14 +40,16 @@ class Steering:
         """A move to look at a point in the neck's base, unless the head is aimed near enough or on its way."""
         now = self._angles(joints)
         eye, direction = self.neck.aim(now, joints)
-        if self._goal is None or abs(t - self._overdue) > 60 or t > self._overdue:
-            self._goal, self._wanted = now, direction
+        if self._goal is None or abs(t - self._overdue) > TIME_JUMP or t > self._overdue:
+            self._goal = now
+            self._wanted = direction
         if angle_between(self._wanted, target - eye) <= self._dead_band:
             return None
         goal = self.neck.solve(target, now, joints)
         seconds = max(SHORTEST_MOVE, float((np.abs(goal - now) / self.neck.speeds).max()))
         unreachable = np.abs(goal - self._goal).max() < self._dead_band / 2  # it is at its limit already
-        self._wanted, self._overdue = target - eye, t + seconds + RESEND
+        self._wanted = target - eye
+        self._overdue = t + seconds + RESEND
         if unreachable:
             return None
         self._goal = goal
@@ -53,9 +59,10 @@ class Steering:
         """For a controller that jumps to what it is given: the next position on the way, within the speed limit."""
         now = self._angles(joints)
         then, last = self._setpoint or (t - LONGEST_TICK / 2, now)
-        if not 0 <= t - then < 5 * LONGEST_TICK:  # after a pause, go on from where the head really is
-            then, last = t - LONGEST_TICK / 2, now
-        if self._goal is None or np.abs(self._goal - last).max() < 0.01:
+        if not 0 <= t - then < PAUSE:  # after a pause, go on from where the head really is
+            then = t - LONGEST_TICK / 2
+            last = now
+        if self._goal is None or np.abs(self._goal - last).max() < ARRIVED:
             return None
         reach = self.neck.speeds * min(t - then, LONGEST_TICK)
         self._setpoint = t, last + np.clip(self._goal - last, -reach, reach)

@@ -76,7 +76,8 @@ class Camera:
                 self.cx,
                 self.cy,
             )
-        column, zero = np.array(points, float).reshape(-1, 1, 3), np.zeros(3)
+        column = np.array(points, float).reshape(-1, 1, 3)
+        zero = np.zeros(3)
         project = cv2.fisheye.projectPoints if self.fisheye else cv2.projectPoints
         pixels = project(column, zero, zero, self.matrix, np.array(self.distortion))[0].reshape(-1, 2)
         # Points behind the lens, and points so far off the axis that the distortion folds back, land on a

@@ -61,7 +61,8 @@ class MicrophoneArray:
             raise InputError(f"TF has {count} mic_k frames. Publish at most {MAX_MICROPHONES}.")
         if count == 1:
             return
-        closest, farthest = int(self.spacings.argmin()), int(self.spacings.argmax())
+        closest = int(self.spacings.argmin())
+        farthest = int(self.spacings.argmax())
         if self.spacings[closest] < MIN_SPACING:
             raise InputError(f"{self._pair(closest)} are at the same place. Give each its own position.")
         if self.spacings[farthest] > MAX_APERTURE:

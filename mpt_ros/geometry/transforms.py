@@ -33,7 +33,8 @@ class _Link:
 
     def insert(self, stamp: int, sample: Sample) -> None:
         if self.stamps and stamp < self.stamps[-1] - HISTORY:
-            self.stamps, self.samples = [], []
+            self.stamps = []
+            self.samples = []
         index = bisect_left(self.stamps, stamp)
         if self.stamps[index : index + 1] != [stamp]:
             self.stamps.insert(index, stamp)
@@ -158,7 +159,8 @@ class TransformBuffer:
         return self._routes[target, source]
 
     def _find_route(self, target: str, source: str) -> tuple[list[_Link], list[_Link]] | None:
-        above_target, above_source = [*self.ancestry(target)], [*self.ancestry(source)]
+        above_target = [*self.ancestry(target)]
+        above_source = [*self.ancestry(source)]
         if above_target[-1] != above_source[-1]:
             return None
         return (

@@ -137,7 +137,8 @@ class Registrar:
         return people
 
     def _begin(self, capture: Capture, force: bool, more_seconds: float | None) -> None:
-        name, person = capture.name, capture.person
+        name = capture.name
+        person = capture.person
         stage = self._stage()
         for other in self._enrolments:
             if other.capture.is_named and other.capture.name == name and other.capture.is_on(person.id):

@@ -149,7 +149,7 @@ class AudioInput:
             raise InputError("One microphone can't tell where a voice is. Add a camera, or more microphones.")
         if max(array.channels) >= channels:
             raise InputError(
-                f"The audio has {channels} channel{'s' * (channels > 1)}, but the array has "
+                f"The audio has {channels} {'channels' if channels > 1 else 'channel'}, but the array has "
                 f"mic_{min(array.channels)} to mic_{max(array.channels)}. Start audio_capture with format:=wave and "
                 "all the device's channels (channels:=6 for a USB ReSpeaker, with its 6-channel firmware)."
             )
@@ -179,7 +179,8 @@ class AudioInput:
 
 
 def assumed_format(settings: Settings) -> Format | None:
-    audio, preset = settings.audio, preset_of(settings)
+    audio = settings.audio
+    preset = preset_of(settings)
     if preset is not None:
         return Format(
             audio.rate or preset.rate, audio.channels or preset.channels, audio.format or preset.sample_format

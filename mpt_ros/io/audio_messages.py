@@ -79,22 +79,26 @@ def decode(message: Any, arrival: int, announced: Format | None) -> Chunk:
     stamp_ends = not hasattr(message, "header")
     if hasattr(message, "channel_count"):
         sample = AUDIO_UTILS_FORMATS.get(message.format, message.format)
-        stated, data = Format(int(message.sampling_frequency), int(message.channel_count), sample), message.data
+        stated = Format(int(message.sampling_frequency), int(message.channel_count), sample)
+        data = message.data
         stamp_ends = True
     elif hasattr(message, "channel_map"):
-        stated, data = Format(int(message.frequency), len(message.channel_map), "S16LE"), message.data
+        stated = Format(int(message.frequency), len(message.channel_map), "S16LE")
+        data = message.data
         stamp_ends = True
     elif hasattr(getattr(message, "audio", None), "info"):
         info = message.audio.info
         member, sample = PORTAUDIO_FORMATS.get(info.format, ("uint8_data", f"PortAudio's {info.format}"))
-        stated, data = (Format(int(info.rate), int(info.channels), sample), getattr(message.audio.audio_data, member))
+        stated = Format(int(info.rate), int(info.channels), sample)
+        data = getattr(message.audio.audio_data, member)
     elif announced is None:
         raise InputError(
             "The audio's format is unknown, as no audio_info has come. "
             "Publish it, or set array.preset, or audio.rate and audio.channels."
         )
     else:
-        stated, data = announced, getattr(message, "audio", message).data
+        stated = announced
+        data = getattr(message, "audio", message).data
     samples = _samples(np.frombuffer(data, np.uint8), stated)
     duration = len(samples) * SECOND // stated.rate
     start = stamp_of(message, arrival) - duration if stamp_ends else stamp_of(message, arrival - duration)

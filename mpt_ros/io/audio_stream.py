@@ -40,8 +40,11 @@ class AudioStream:
         self._restart(first)
 
     def _restart(self, chunk: Chunk) -> None:
-        rate, channels = self.format.rate, self.format.channels
-        self._origin, self._received, self._blocks = chunk.start, 0, 0
+        rate = self.format.rate
+        channels = self.format.channels
+        self._origin = chunk.start
+        self._received = 0
+        self._blocks = 0
         self._strays: deque[int] = deque(maxlen=15)
         self._resampler = soxr.ResampleStream(rate, RATE, channels, quality="LQ") if rate != RATE else None
         self._dc = chunk.samples.mean(axis=0)
@@ -96,7 +99,8 @@ class AudioStream:
             samples = self._resampler.resample_chunk(samples)
         self._waiting = np.concatenate([self._waiting, samples])
         while len(self._waiting) >= BLOCK:
-            block, self._waiting = self._waiting[:BLOCK], self._waiting[BLOCK:]
+            block = self._waiting[:BLOCK]
+            self._waiting = self._waiting[BLOCK:]
             self._blocks += 1
             yield self._origin + self._blocks * BLOCK_TIME, block.T
 

@@ -41,7 +41,8 @@ class Detections:
         self._views.append((stamp, view))
         if self._waiting is None or self._waiting[0] > stamp:
             return None
-        (captured, boxes), self._waiting = self._waiting, None
+        captured, boxes = self._waiting
+        self._waiting = None
         if stamp - captured > OLDEST:
             return None
         _, then = min(self._views, key=lambda each: abs(each[0] - captured))

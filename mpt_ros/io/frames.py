@@ -75,11 +75,14 @@ class Frames:
 
     def add(self, message: Any, arrival: int, static: bool) -> None:
         for link in message.transforms:
-            parent, child = frame_of(link), link.child_frame_id.lstrip("/")
+            parent = frame_of(link)
+            child = link.child_frame_id.lstrip("/")
             if is_own_frame(child, static):
                 continue
-            at, turn = link.transform.translation, link.transform.rotation
-            position, xyzw = (at.x, at.y, at.z), (turn.x, turn.y, turn.z, turn.w)
+            at = link.transform.translation
+            turn = link.transform.rotation
+            position = (at.x, at.y, at.z)
+            xyzw = (turn.x, turn.y, turn.z, turn.w)
             if static:
                 self.buffer.add_static(parent, child, position, xyzw)
             elif self._checks[child].believes(stamp := stamp_of(link, arrival), arrival):
@@ -107,12 +110,14 @@ class Frames:
 
     def _find_array(self, stamp: int) -> tuple[MicrophoneArray, Mount] | None:
         if self._described:
-            anchor, places = self._settings.array.parent, self._described
+            anchor = self._settings.array.parent
+            places = self._described
             mounting = Pose.from_xyz_rpy(self._settings.array.pose)
         elif not (frames := self._microphone_frames()):
             return None
         else:
-            anchor, mounting = frames[min(frames)], Pose()
+            anchor = frames[min(frames)]
+            mounting = Pose()
             for frame in frames.values():
                 self._require_link(anchor, frame)
             places = {k: self.buffer.lookup(anchor, frames[k], stamp).position for k in sorted(frames)}
@@ -146,7 +151,8 @@ class Frames:
         return known[1]
 
     def _find_camera(self, frame: str, stamp: int) -> Mount:
-        frames, parent = self.buffer.frames(), self._settings.array.parent
+        frames = self.buffer.frames()
+        parent = self._settings.array.parent
         if frame in frames:
             # An optical frame's z is its line of sight, which doesn't point at the ceiling. A body frame's does.
             upward = self.buffer.lookup(self.buffer.root(frame), frame, stamp).rotation[2]
@@ -159,7 +165,8 @@ class Frames:
         )
 
     def fixed_frame(self, mount: Mount) -> str:
-        frame, odom = self._settings.fixed_frame, f"{self._settings.frame_prefix}odom"
+        frame = self._settings.fixed_frame
+        odom = f"{self._settings.frame_prefix}odom"
         if not frame:
             frame = odom if self.buffer.connects(odom, mount.frame) else self.buffer.root(mount.frame)
         self._require_link(frame, mount.frame)

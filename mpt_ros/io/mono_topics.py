@@ -12,9 +12,7 @@ from mpt_ros.io.audio_messages import MAX_CHANNELS, Joined
 from mpt_ros.io.stamps import stamp_of
 
 CHANNEL_TOPIC = re.compile(r"(?P<parent>.*)/channel_?(?P<channel>\d+)")
-SAME_MOMENT = (
-    20 * MILLISECOND
-)  # within which a driver sends all the channels of one chunk, unless the chunks are shorter
+SAME_MOMENT = 20 * MILLISECOND  # within which all the channels of one chunk are sent, unless the chunks are shorter
 MOST_WAITING = 50  # messages of each channel
 
 

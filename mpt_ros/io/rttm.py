@@ -40,7 +40,8 @@ class Turns:
                     turn = self._latest[person.id] = _Turn(person.id, people.stamp, people.stamp)
                     self._turns.append(turn)
                     self._nameless.setdefault(person.id, []).append(turn)
-                turn.end, turn.name = people.stamp + BLOCK_TIME, person.name or turn.name
+                turn.end = people.stamp + BLOCK_TIME
+                turn.name = person.name or turn.name
             if person.name:
                 for turn in self._nameless.pop(person.id, []):
                     turn.name = turn.name or person.name

@@ -26,7 +26,8 @@ def find_roles(bag: Bag, settings: Settings, wanted: Collection[str] = ("audio",
     def of_type(*kinds: str) -> list[str]:
         return sorted(topic for topic, kind in bag.types.items() if kind in kinds and not OWN.search(topic))
 
-    defaults, images = Settings(), of_type(RAW_TYPE, COMPRESSED_TYPE)
+    defaults = Settings()
+    images = of_type(RAW_TYPE, COMPRESSED_TYPE)
     sounds = of_type(*AUDIO_TYPES)
     audio = _named("audio.topic", settings.audio.topic, defaults.audio.topic, {*sounds, *_streams(sounds)})
     if audio is None:

@@ -35,9 +35,11 @@ class Truth:
 def truth_of(
     stamp: int, person: int, name: str, speaking: bool, mouth: Array, view: View | None, array: Array
 ) -> Truth:
-    pixel, radius = None, 0.0
+    pixel = None
+    radius = 0.0
     if view and view.camera.contains(projected := view.project(mouth[None])[0]):
-        pixel, radius = projected, view.camera.fy * HEAD_RADIUS / view.pose.to_child(mouth)[2]
+        pixel = projected
+        radius = view.camera.fy * HEAD_RADIUS / view.pose.to_child(mouth)[2]
     return Truth(stamp, person, name, speaking, mouth, pixel, radius, array[:2])
 
 

@@ -50,12 +50,14 @@ class SpeechDetector:
         """Yield each window that the samples complete, once the gain has followed it."""
         self._waiting = np.concatenate([self._waiting, samples])
         while len(self._waiting) >= CONTEXT + WINDOW:
-            window, self._waiting = self._waiting[: CONTEXT + WINDOW], self._waiting[WINDOW:]
+            window = self._waiting[: CONTEXT + WINDOW]
+            self._waiting = self._waiting[WINDOW:]
             self._loudest = max(self._loudest * RELEASE, float(np.sqrt(window @ window / len(window))), 1e-9)
             yield window
 
 
 def speech_in(samples: NDArray[np.float32]) -> NDArray[np.bool_]:
     """Whether each WINDOW of samples is speech."""
-    detector, centred = SpeechDetector(), (samples - samples.mean()).astype(np.float32)
+    detector = SpeechDetector()
+    centred = (samples - samples.mean()).astype(np.float32)
     return np.array([detector.hear(centred[at : at + WINDOW]) > 0.5 for at in range(0, len(samples), WINDOW)], bool)

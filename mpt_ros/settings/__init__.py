@@ -53,11 +53,6 @@ class ArraySettings:
     def has_positions(self) -> bool:
         return self.positions != (0.0,)
 
-    @property
-    def is_described(self) -> bool:
-        """Whether these settings give the microphones' places, and not TF."""
-        return bool(self.preset) or self.has_positions
-
 
 @dataclass(frozen=True)
 class CameraSettings:

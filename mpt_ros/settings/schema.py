@@ -37,7 +37,7 @@ class Declaration:
             return "true or false" if isinstance(self.default, bool) else "text"
         span = f"from {self.limits[0]:.10g} to {self.limits[1]:.10g} {self.unit}".strip()
         if self.counts is None:
-            return f"a {'whole ' * isinstance(self.default, int)}number {span}"
+            return f"a whole number {span}" if isinstance(self.default, int) else f"a number {span}"
         return f"a list of {' to '.join(map(str, dict.fromkeys(self.counts)))} numbers {span}"
 
     def accept(self, name: str, value: Any) -> Any:

@@ -30,9 +30,11 @@ class Source:
         early, nudged = (self._room(position + nudge, microphones, EARLY_ORDER) for nudge in (0, 0.01))
         images = early.sources[0].images.T + scene.low
         self._mirrors = np.sign(nudged.sources[0].images - early.sources[0].images).T
-        self._shifts, self._damping = images - self._mirrors * position, np.ravel(early.sources[0].damping)
+        self._shifts = images - self._mirrors * position
+        self._damping = np.ravel(early.sources[0].damping)
 
-        tail, head = _responses(self._room(position, microphones, LATE_ORDER)), _responses(early)
+        tail = _responses(self._room(position, microphones, LATE_ORDER))
+        head = _responses(early)
         tail[:, : head.shape[1]] -= head
         self._tail = fftconvolve(signal[None].astype(np.float32), tail, axes=1)
         self._distances = self._measure(position, microphones)
@@ -51,7 +53,8 @@ class Source:
 
     def render(self, start: int, position: Array, microphones: Array) -> Array:
         """The block from sample `start`, as (microphones, BLOCK). The positions are those at its end."""
-        before, self._distances = self._distances, self._measure(position, microphones)
+        before = self._distances
+        self._distances = self._measure(position, microphones)
         heard = self._tail[:, start : start + BLOCK].copy()
         recent = self._fine[start * OVERSAMPLING : (start + LEAD + BLOCK + 1) * OVERSAMPLING]
         if recent.any():
@@ -73,7 +76,8 @@ def _responses(room: Any) -> Array:
 
 
 def noise_signal(noise: Noise, count: int, rng: np.random.Generator) -> Array:
-    times, signal = np.arange(count) / RATE, rng.standard_normal(count)
+    times = np.arange(count) / RATE
+    signal = rng.standard_normal(count)
     if noise.kind == "fan":
         signal = lfilter([1.0], [1.0, -0.9], signal)
     elif noise.kind == "motor":

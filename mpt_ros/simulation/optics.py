@@ -31,8 +31,10 @@ class Rectangle(NamedTuple):
 
 class Renderer:
     def __init__(self, scene: Scene, rng: np.random.Generator) -> None:
-        self._scene, self._rng = scene, rng
-        (x0, y0, z0), (x1, y1, z1) = scene.low, scene.high
+        self._scene = scene
+        self._rng = rng
+        x0, y0, z0 = scene.low
+        x1, y1, z1 = scene.high
         plan = [(x0, y0), (x1, y0), (x1, y1), (x0, y1)]
         self._room = [self._upright(Panel(plan[k - 1], plan[k], (z0, z1)), 225, 9) for k in range(4)]
         for z, shade in ((z0, 140), (z1, 240)):
@@ -45,7 +47,8 @@ class Renderer:
         self._backdrop: tuple[View, Array] | None = None  # the empty room, as it was last seen
 
     def _upright(self, panel: Panel, shade: float, clutter: int) -> Rectangle:
-        across, (low, high) = np.array([*np.subtract(panel.end, panel.start), 0.0]), panel.heights
+        across = np.array([*np.subtract(panel.end, panel.start), 0.0])
+        low, high = panel.heights
         if panel.portrait is None:
             texture = textures.surface(self._rng, (float(lengths(across)), high - low), shade, clutter)
         else:
@@ -62,7 +65,8 @@ class Renderer:
 
     def render(self, t: float, view: View, openings: Sequence[float]) -> Array:
         """`openings` are those of the actors' mouths, from 0 to 1."""
-        scene, camera = self._scene, view.camera
+        scene = self._scene
+        camera = view.camera
         image = self._empty_room(view).copy()
         things = [[panel] for panel in self._panels]
         things += [_figure(actor, t, view, opening) for actor, opening in zip(scene.actors, openings, strict=True)]
@@ -84,7 +88,8 @@ def _figure(actor: Actor, t: float, view: View, opening: float) -> list[Rectangl
     """A cut-out that faces the camera, and rises and falls with its breath."""
     mouth = along(actor.path, t) + BREATH * np.sin(2 * np.pi * t / BREATH_TIME) * UP
     right = unit(np.cross(mouth - view.pose.position, UP))
-    side, (x, y) = textures.HEAD_METRES, textures.MOUTH
+    side = textures.HEAD_METRES
+    x, y = textures.MOUTH
     face = textures.turned_head(actor.look, during(actor.turned_away, t, TURNING_TIME), opening)
     return [
         Rectangle(textures.body(actor.look), mouth - right * BODY_WIDTH / 2, right * BODY_WIDTH, -UP * mouth[2]),
@@ -104,7 +109,8 @@ def _paint(image: Array, rectangle: Rectangle, view: View) -> None:
     )
     if right <= left or bottom <= top:
         return
-    texture, target = rectangle.texture, image[top:bottom, left:right]
+    texture = rectangle.texture
+    target = image[top:bottom, left:right]
     if len(outline) == 4 and (shrink := np.ptp(pixels[:, 1]) / len(texture)) < 0.7:  # or it would alias
         texture = cv2.resize(
             texture,

@@ -30,6 +30,7 @@ AUDIO_DELAY = 5 * MILLISECOND  # from capture to receipt
 IMAGE_DELAY = 30 * MILLISECOND
 FADE = RATE // 100
 WIDE_OPEN = 1.8  # times a talker's RMS, at which the mouth is
+LEAST_POWER = 0.01  # of a talker's mean, in a block of speech
 ROBOT_LOUDNESS = 0.4  # against a talker's
 
 Place = Callable[[float, Sequence[float]], Array]  # of a source, at a time and the head's angles
@@ -37,7 +38,9 @@ Place = Callable[[float, Sequence[float]], Array]  # of a source, at a time and 
 
 class Simulator:
     def __init__(self, scene: Scene, epoch: int = EPOCH) -> None:
-        self.scene, self.epoch, self.steps = scene, epoch, 0
+        self.scene = scene
+        self.epoch = epoch
+        self.steps = 0
         self.truths: list[Truth] = []
         self.cameras: dict[int, Pose] = {}  # the optical frame at each stamp
         self._underway: list[Entry] = []
@@ -90,7 +93,9 @@ class Simulator:
 
     def step(self, *angles: float) -> list[Entry]:
         """Move the head's joints there over the next 40 ms. Return what arrives before the step after that."""
-        robot, start, began = self.scene.robot, self.steps * BLOCK, self.stamp
+        robot = self.scene.robot
+        start = self.steps * BLOCK
+        began = self.stamp
         self.steps += 1
         microphones = robot.microphones_at(self.time, angles)
         self.cameras[self.stamp] = robot.optical(self.time, angles)
@@ -104,16 +109,20 @@ class Simulator:
         return entries[: len(entries) - len(self._underway)]
 
     def _joints(self, angles: Sequence[float]) -> Iterator[Entry]:
-        robot, stamp, nothing = self.scene.robot, self.stamp, np.zeros(0)
+        robot = self.scene.robot
+        stamp = self.stamp
+        nothing = np.zeros(0)
         if (self.steps - 1) % robot.joint_steps == 0:
-            arrival, names = stamp + round(robot.joint_delay * SECOND), [joint.name for joint in robot.joints]
+            arrival = stamp + round(robot.joint_delay * SECOND)
+            names = [joint.name for joint in robot.joints]
             links = [("odom", "base_link", robot.base(self.time)), ("base_link", "head", robot.neck(angles))]
             yield Entry("/tf", arrival, self._transforms(stamp, links))
             states = message("sensor_msgs/JointState", header(stamp), names, np.array(angles, float), nothing, nothing)
             yield Entry("/joint_states", arrival, states)
 
     def _image(self, view: View) -> Iterator[Entry]:
-        frame, arrival = self.scene.robot.frame_prefix + OPTICAL, self.stamp + IMAGE_DELAY
+        frame = self.scene.robot.frame_prefix + OPTICAL
+        arrival = self.stamp + IMAGE_DELAY
         seen = self._renderer.render(self.time, view, [each[self.steps - 1] for each in self._openings])
         jpeg = cv2.imencode(".jpg", seen, [cv2.IMWRITE_JPEG_QUALITY, 90])[1].ravel()
         image = message("sensor_msgs/CompressedImage", header(self.stamp, frame), "bgr8; jpeg compressed bgr8", jpeg)
@@ -121,7 +130,8 @@ class Simulator:
         yield Entry("/camera/image_raw/compressed", arrival, image)
 
     def _audio(self, start: int, began: int, microphones: Array, angles: Sequence[float]) -> Iterator[Entry]:
-        robot, arrival = self.scene.robot, self.stamp + AUDIO_DELAY
+        robot = self.scene.robot
+        arrival = self.stamp + AUDIO_DELAY
         heard = SELF_NOISE * self._rng.standard_normal((len(microphones), BLOCK))
         for place, source in self._sources:
             heard += GAIN * source.render(start, place(self.time, angles), microphones)
@@ -140,7 +150,8 @@ class Simulator:
 
     def _note_truth(self, view: View | None, array: Array) -> None:
         for index, actor in enumerate(self.scene.actors):
-            mouth, speaking = along(actor.path, self.time), bool(self._speaking[index][self.steps - 1])
+            mouth = along(actor.path, self.time)
+            speaking = bool(self._speaking[index][self.steps - 1])
             self.truths.append(truth_of(self.stamp, index, actor.name, speaking, mouth, view, array))
 
     def run(self, head: Motion = facing_ahead) -> Iterator[Entry]:
@@ -172,7 +183,7 @@ def _speech(actor: Actor | Robot, count: int, rng: np.random.Generator) -> Array
 
 def _speaking(signal: Array) -> Array:
     """For each block. Pauses under 0.3 s count as speech."""
-    loud = (signal.reshape(-1, BLOCK) ** 2).mean(axis=1) > 0.01
+    loud = (signal.reshape(-1, BLOCK) ** 2).mean(axis=1) > LEAST_POWER
     return binary_closing(loud, np.ones(7)) | loud
 
 

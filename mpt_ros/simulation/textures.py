@@ -92,7 +92,8 @@ def turned_head(look: int, turn: float, opening: float) -> Array:
 @cache
 def body(look: int) -> Array:
     """From the chin to the floor, as BGRA."""
-    image, colour = np.zeros((192, 64, 4), np.uint8), (*CLOTHES[look % len(CLOTHES)], 255)
+    image = np.zeros((192, 64, 4), np.uint8)
+    colour = (*CLOTHES[look % len(CLOTHES)], 255)
     cv2.rectangle(image, (26, 0), (38, 12), (130, 160, 200, 255), -1)
     for left in (15, 34):
         cv2.rectangle(image, (left, 80), (left + 15, 191), (70, 55, 45, 255), -1)

@@ -18,28 +18,16 @@ HELD_OUT = 1_000_000  # training takes seeds below this, and evaluation those ab
 def random_scene(seed: int) -> tuple[Scene, Motion]:
     """A talker who walks and pauses, often beside a silent person, with screens, posters, noise and bad light."""
     rng = np.random.default_rng(seed)
-    depth, half_width = rng.uniform(4.2, 6.5), rng.uniform(2.4, 3.5)
+    depth = rng.uniform(4.2, 6.5)
+    half_width = rng.uniform(2.4, 3.5)
     pause = rng.uniform(3, 9)
     turns = [(0.2, pause), (pause + rng.uniform(0.5, 2), SECONDS)]
     look = int(rng.integers(12))
     actors = [Actor(_walk(rng), turns, str(rng.choice(VOICES)), look=look, turned_away=_spans(rng, 0.5, 3))]
     if rng.random() < 0.6:
         actors.append(Actor(_walk(rng), look=look + int(rng.integers(1, 4)), turned_away=_spans(rng, 0.5, 3)))
-
-    panels = []
-    for _ in range(rng.choice([0, 1, 1, 2])):
-        x, y = rng.uniform(0.9, 1.3), rng.uniform(-0.6, 0.4)
-        panels.append(Panel((x, y), (x, y + rng.uniform(0.1, 0.35))))
-    if rng.random() < 0.4:
-        y, z, side = rng.uniform(-1.5, 1.5), rng.uniform(1.2, 1.7), rng.uniform(0.35, 0.5)
-        panels.append(Panel((depth - 0.05, y + side), (depth - 0.05, y), (z, z + side), portrait=int(rng.integers(4))))
-
-    def place() -> tuple[float, float, float]:
-        return rng.uniform(-1, 4), rng.choice([-1, 1]) * rng.uniform(1.5, 2.2), rng.uniform(0.3, 2)
-
-    noises = [Noise(place(), rng.uniform(-28, -10))]
-    if loud := _spans(rng, 0.6, 3):
-        noises.append(Noise(place(), rng.uniform(-3, 10), str(rng.choice(["fan", "motor", "hiss"])), loud))
+    panels = _panels(rng, depth)
+    noises = _noises(rng)
     width = int(rng.choice([360, 480, 640]))
     camera = Camera.from_field_of_view(width, width * 3 // 4, np.radians(rng.uniform(55, 75)))
     microphones, on_body = _array(rng)
@@ -51,12 +39,12 @@ def random_scene(seed: int) -> tuple[Scene, Motion]:
         robot,
         low,
         high,
-        rng.uniform(0.2, 0.55),
-        noises,
-        panels,
-        _spans(rng, 0.5, 2),
-        _spans(rng, 0.5, 2),
-        seed,
+        rt60=rng.uniform(0.2, 0.55),
+        noises=noises,
+        panels=panels,
+        dark=_spans(rng, 0.5, 2),
+        blurred=_spans(rng, 0.5, 2),
+        seed=seed,
     )
     return scene, sweep(rng.uniform(10, 25), rng.uniform(4, 8)) if rng.random() < 0.4 else facing_ahead
 
@@ -83,9 +71,36 @@ def random_gathering(seed: int) -> tuple[Scene, Motion]:
     return replace(scene, actors=actors, noises=scene.noises[:1], panels=posters_aside), head
 
 
+def _panels(rng: np.random.Generator, depth: float) -> list[Panel]:
+    """Up to two screens near the camera, and perhaps a poster on the far wall."""
+    panels = []
+    for _ in range(rng.choice([0, 1, 1, 2])):
+        x, y = rng.uniform(0.9, 1.3), rng.uniform(-0.6, 0.4)
+        panels.append(Panel((x, y), (x, y + rng.uniform(0.1, 0.35))))
+    if rng.random() < 0.4:
+        y = rng.uniform(-1.5, 1.5)
+        z = rng.uniform(1.2, 1.7)
+        side = rng.uniform(0.35, 0.5)
+        panels.append(Panel((depth - 0.05, y + side), (depth - 0.05, y), (z, z + side), portrait=int(rng.integers(4))))
+    return panels
+
+
+def _noises(rng: np.random.Generator) -> list[Noise]:
+    """A quiet fan, and perhaps a loud machine for a while."""
+
+    def place() -> tuple[float, float, float]:
+        return rng.uniform(-1, 4), rng.choice([-1, 1]) * rng.uniform(1.5, 2.2), rng.uniform(0.3, 2)
+
+    noises = [Noise(place(), rng.uniform(-28, -10))]
+    if loud := _spans(rng, 0.6, 3):
+        noises.append(Noise(place(), rng.uniform(-3, 10), str(rng.choice(["fan", "motor", "hiss"])), loud))
+    return noises
+
+
 def _walk(rng: np.random.Generator) -> Path:
     """To and fro across the view, rounding the corners."""
-    times, height = np.arange(0, SECONDS + 0.2, 0.1), rng.uniform(1.25, 1.7)
+    times = np.arange(0, SECONDS + 0.2, 0.1)
+    height = rng.uniform(1.25, 1.7)
     x = rng.uniform(2.0, 3.2) + rng.uniform(0, 0.5) * np.sin(rng.uniform(0.3, 0.9) * times + rng.uniform(0, 7))
     y = x * rng.uniform(0.2, 0.45) * np.sin(rng.uniform(0.4, 1.0) * times + rng.uniform(0, 7))
     return list(zip(times, x, y, height + 0.012 * np.sin(9 * times), strict=True))

@@ -161,7 +161,8 @@ class Separator:
         pose = self._last.pose
         seconds = self._unrenewed * BLOCK_TIME / SECOND
         kept = math.exp(-seconds / SEPARATION.memory - pose.turn_from(self._renewed_at) / SEPARATION.turn)
-        before, self._renewed_at = self._renewed_at, pose
+        before = self._renewed_at
+        self._renewed_at = pose
         self._unrenewed = 0
         self._dereverberator.forget(kept)
         for person in people:

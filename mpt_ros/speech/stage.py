@@ -79,7 +79,8 @@ class SpeechSeparation:
                 self._progress[person.id].uttered_until = people.stamp
 
     def _hear(self, sound: Sound) -> Iterator[Speech | Utterance]:
-        last, self._sound = self._sound, sound
+        last = self._sound
+        self._sound = sound
         is_continuous = last is not None and sound.stamp - last.stamp < 1.5 * BLOCK_TIME
         if last is None or not is_continuous or (sound.alive != last.alive).any():
             yield from self._close_all()

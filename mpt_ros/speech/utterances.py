@@ -115,7 +115,8 @@ class Endpointer:
         return len(self._open) - len(energies) + int(smoothed.argmin()) + ENDPOINTS.cut_width // 2 + 1
 
     def _give(self, count: int) -> Iterator[Utterance]:
-        blocks, self._open = self._open[:count], self._open[count:]
+        blocks = self._open[:count]
+        self._open = self._open[count:]
         facing = fmean(self._facing) if self._facing else None
         self._facing = []
         if not _is_too_short(blocks):

@@ -27,6 +27,7 @@ from mpt_ros.settings import Settings
 SLOW_CAMERA = 4.5  # Hz
 LOST_AUDIO = 0.1  # share
 LATE = 0.3  # s from a stamp to its arrival
+EARLY = 0.05  # s by which it may be after that
 CONFIRMED = 0.01  # the doubt of the array's layout
 PERSISTENT = 0.3  # the share of the time for which a problem must last
 
@@ -84,7 +85,7 @@ class Examination:
         if isinstance(picture := self._latest.get(Picture), Picture):
             yield from self._camera(picture)
         for kind, name in ((Sound, "audio"), (Picture, "camera")):
-            if self._delays[kind] and not -0.05 < (delay := np.median(self._delays[kind])) < LATE:
+            if self._delays[kind] and not -EARLY < (delay := np.median(self._delays[kind])) < LATE:
                 yield Finding(
                     True,
                     f"The {name}'s stamps are {abs(delay):.2f} s {'behind' if delay > 0 else 'ahead of'} its arrival. "
@@ -120,7 +121,8 @@ class Examination:
             yield Finding(False, "The voices come from the faces." if found.layout < CONFIRMED else unchecked)
 
     def _audio(self, sound: Sound) -> Iterator[Finding]:
-        stamps, array = self._stamps[Sound], sound.array
+        stamps = self._stamps[Sound]
+        array = sound.array
         lost = 1 - len(stamps) * BLOCK_TIME / (stamps[-1] - stamps[0] + BLOCK_TIME)
         if abs(lost) > LOST_AUDIO:
             yield Finding(
@@ -136,18 +138,18 @@ class Examination:
             )
 
     def _camera(self, picture: Picture) -> Iterator[Finding]:
-        stamps, camera = self._stamps[Picture], picture.view.camera
+        stamps = self._stamps[Picture]
+        camera = picture.view.camera
         rate = (len(stamps) - 1) * SECOND / max(stamps[-1] - stamps[0], 1)
-        size, view = "{}×{}".format(*picture.source_size), np.degrees(2 * np.arctan(camera.width / 2 / camera.fx))
+        size = "{}×{}".format(*picture.source_size)
+        view = np.degrees(2 * np.arctan(camera.width / 2 / camera.fx))
         if rate < SLOW_CAMERA:
             yield Finding(
                 True, f"Images come at {rate:.1f} Hz. Raise the rate, or publish them reliably or compressed."
             )
         else:
-            yield Finding(
-                False,
-                f"Camera: {size} at {rate:.0f} Hz, {view:.0f}° wide{', with depth' * (picture.depth is not None)}.",
-            )
+            depth = "" if picture.depth is None else ", with depth"
+            yield Finding(False, f"Camera: {size} at {rate:.0f} Hz, {view:.0f}° wide{depth}.")
 
 
 def examine_bag(path: Path, settings: Settings, seconds: float) -> list[Finding]:

@@ -31,7 +31,9 @@ class _Collector:
     """Takes the attention stage's place, and keeps what it would have seen."""
 
     def __init__(self, settings: Settings, labels: str, finished: list[Examples]) -> None:
-        self._listener, self._label, self._finished = Listener(settings.stgcf), LABELS[labels], finished
+        self._listener = Listener(settings.stgcf)
+        self._label = LABELS[labels]
+        self._finished = finished
         self._open: dict[int, list[tuple[Array, Tracklet, Array]]] = defaultdict(list)
 
     def process(self, value: Value) -> Iterable[Value]:
@@ -40,7 +42,8 @@ class _Collector:
         return ()
 
     def _keep(self, step: Step) -> None:
-        acoustic, sight = self._listener.maps(step), step.sight
+        acoustic = self._listener.maps(step)
+        sight = step.sight
         if sight is not None:
             for tracklet in sight.tracklets:
                 maps = stacked(acoustic, tracklet, sight.view.camera)

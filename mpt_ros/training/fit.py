@@ -57,7 +57,8 @@ def fit(examples: Sequence[Examples], settings: Settings, recipe: Recipe) -> tup
     maps = torch.from_numpy(np.concatenate([each.maps for each in examples]))
     labels = torch.from_numpy(np.concatenate([each.labels for each in examples])).float()
     is_held_out = torch.arange(count) // BLOCK % HELD_OUT == HELD_OUT - 1
-    trained, held_out = torch.where(~is_held_out)[0], torch.where(is_held_out)[0][:EPOCH]
+    trained = torch.where(~is_held_out)[0]
+    held_out = torch.where(is_held_out)[0][:EPOCH]
     network = _starting_network(maps.shape[1], settings, recipe).to(device, memory_format=torch.channels_last)
 
     def loss_of(indices: torch.Tensor, mirrored: bool = False) -> torch.Tensor:
@@ -73,7 +74,8 @@ def fit(examples: Sequence[Examples], settings: Settings, recipe: Recipe) -> tup
     batches = max(1, min(len(trained), EPOCH) // recipe.batch)
     optimiser = torch.optim.AdamW(network.parameters(), recipe.rate, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, recipe.rate, total_steps=recipe.epochs * batches + 4)
-    losses, best = Losses([measure(trained[:EPOCH])], [measure(held_out)]), copy.deepcopy(network.state_dict())
+    losses = Losses([measure(trained[:EPOCH])], [measure(held_out)])
+    best = copy.deepcopy(network.state_dict())
     for _ in (progress := tqdm(range(recipe.epochs), "training", unit="epoch")):
         network.train()
         total = 0.0
@@ -94,7 +96,8 @@ def fit(examples: Sequence[Examples], settings: Settings, recipe: Recipe) -> tup
 
 
 def _starting_network(maps: int, settings: Settings, recipe: Recipe) -> AttentionNetwork:
-    network, path = AttentionNetwork(maps, recipe.backbone), None if recipe.fresh else weights_path(settings)
+    network = AttentionNetwork(maps, recipe.backbone)
+    path = None if recipe.fresh else weights_path(settings)
     if path is not None:
         known = describe(path)
         if (known["settings"], known["backbone"]) == (map_settings(settings), recipe.backbone):

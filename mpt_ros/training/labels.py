@@ -44,7 +44,8 @@ def hindsight_labels(maps: Array, faces: Array, loudest: Array) -> Array:
     head was seen, against its highest value anywhere, which `loudest` has as (time, acoustic maps). `faces` says at
     which steps a face was found.
     """
-    lasting, steps = temporal_factor(maps), np.arange(len(maps))
+    lasting = temporal_factor(maps)
+    steps = np.arange(len(maps))
     last_face = np.maximum.accumulate(np.where(faces, steps, 0))
     proved = np.where(steps <= last_face[-1], 1.0, np.exp((last_face - steps) / FACE_MEMORY))
     likeness = np.minimum(maps[:, -VISUAL_MAPS:].max(axis=(2, 3)), (lasting[:, -VISUAL_MAPS:] + faces[:, None]))

@@ -27,7 +27,8 @@ class Bottleneck(nn.Module):
 
     def __init__(self, inputs: int, block: Block) -> None:
         super().__init__()
-        wide, activation = block.expanded, nn.Hardswish if block.hard_swish else nn.ReLU
+        wide = block.expanded
+        activation = nn.Hardswish if block.hard_swish else nn.ReLU
         depthwise = nn.Conv2d(wide, wide, block.kernel, block.stride, block.kernel // 2, groups=wide, bias=False)
         expands = wide != inputs
         if expands:

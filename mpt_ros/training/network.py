@@ -27,7 +27,8 @@ class AttentionNetwork(nn.Module):
 
     def __init__(self, maps: int, backbone: str) -> None:
         super().__init__()
-        self.maps, self.backbone_name = maps, backbone
+        self.maps = maps
+        self.backbone_name = backbone
         self.backbone = MobileNet(BACKBONES[backbone], maps)
         self.shared = nn.Sequential(nn.Linear(self.backbone.channels, HIDDEN), nn.ReLU(), nn.Linear(HIDDEN, maps))
 

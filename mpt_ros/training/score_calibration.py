@@ -71,7 +71,9 @@ def trials(speakers: Sequence[Speaker], projections: Mapping[str, Projection]) -
 def calibrate(rows: Array, keys: Sequence[str]) -> Calibration:
     """τ is fitted to how the best embedding's cosine grows with length, and the rest by logistic regression."""
     cosines = rows[:, [KEYS.index(key) for key in keys]]
-    seconds, other_seconds, is_target = rows[:, -3], rows[:, -2], rows[:, -1] > 0
+    seconds = rows[:, -3]
+    other_seconds = rows[:, -2]
+    is_target = rows[:, -1] > 0
     (_, half_time), _ = curve_fit(
         lambda lengths, scale, half_time: scale * reliability(lengths[0], lengths[1], half_time),
         (seconds[is_target], other_seconds[is_target]),

@@ -93,7 +93,8 @@ class BlazePose:
 def _merged(boxes: Array, scores: Array) -> list[tuple[Array, float, float]]:
     """Average the anchors that see one body. Return each box's centre, the face's height and the best score."""
     chosen = scores >= BODY.least_score
-    boxes, scores = boxes[chosen], scores[chosen]
+    boxes = boxes[chosen]
+    scores = scores[chosen]
     places = ANCHORS[chosen] + boxes[:, :2]
     sizes = np.maximum(lengths(boxes[:, 4:6] - boxes[:, :2]) / BODY.to_hips, 1.0)  # the first keypoint is the hips
     bodies = []

@@ -29,7 +29,10 @@ SETTLE = 1.0  # s for the remaining subscribers to match, and at the end for the
 class Player(Node):
     def __init__(self, bag: Bag, roles: dict[str, str], rate: float, stop: Event) -> None:
         super().__init__("mpt_play")
-        self._bag, self._roles, self._rate, self._stop = bag, roles, rate, stop
+        self._bag = bag
+        self._roles = roles
+        self._rate = rate
+        self._stop = stop
         self._outlets = {
             topic: self.create_publisher(
                 message_class(bag.types[topic]), topic, qos.TF_STATIC if role == "tf_static" else qos.TF
@@ -37,11 +40,13 @@ class Player(Node):
             for topic, role in roles.items()
         }
         self._ticks = self.create_publisher(Clock, "/clock", 10)
-        self._spinner, self._paused = executor_of(self), False
+        self._spinner = executor_of(self)
+        self._paused = False
         self.create_service(SetBool, "~/pause", self._pause)
 
-    def _pause(self, request: Any, response: Any) -> Any:
-        self._paused, response.success = request.data, True
+    def _pause(self, request: SetBool.Request, response: SetBool.Response) -> SetBool.Response:
+        self._paused = request.data
+        response.success = True
         return response
 
     def await_subscribers(self, seconds: float) -> None:
@@ -60,7 +65,8 @@ class Player(Node):
             for topic, arrival, message in self._bag.messages(self._roles):
                 while now < arrival or tick <= now:
                     later = min(arrival, tick)
-                    now, due = later, self._wait(due + (later - now) / SECOND / self._rate)
+                    due = self._wait(due + (later - now) / SECOND / self._rate)
+                    now = later
                     if self._stop.is_set():
                         return
                     if now == tick:

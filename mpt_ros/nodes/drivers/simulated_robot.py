@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 from threading import Event
 from typing import Any
 
@@ -18,7 +19,7 @@ from mpt_ros.io.messages import Entry, to_cdr
 from mpt_ros.nodes.hosting.lifetime import executor_of
 from mpt_ros.nodes.transport import qos
 from mpt_ros.nodes.transport.codecs import CODECS
-from mpt_ros.nodes.transport.fields import time_message
+from mpt_ros.nodes.transport.fields import time_message, time_of
 from mpt_ros.nodes.transport.subscriptions import message_class
 from mpt_ros.simulation.description import urdf
 from mpt_ros.simulation.scene import Scene
@@ -37,11 +38,14 @@ class SimulatedRobot(Node):
 
     def __init__(self, scene: Scene, namespace: str | None = None, epoch: int = EPOCH, **options: Any) -> None:
         super().__init__("simulated_robot", namespace=namespace, **options)
-        self.simulator, joints = Simulator(scene, epoch), scene.robot.joints
+        self.simulator = Simulator(scene, epoch)
+        joints = scene.robot.joints
         self.steps: list[People] = []
         self.angles = [np.zeros(len(joints))]  # at each step
-        self._goal, self._pace = self.angles[0], np.zeros(len(joints))
-        self._names, self._limits = [joint.name for joint in joints], np.array([joint.limit for joint in joints])
+        self._goal = self.angles[0]
+        self._pace = np.zeros(len(joints))
+        self._names = [joint.name for joint in joints]
+        self._limits = np.array([joint.limit for joint in joints])
         self._speeds = np.array([joint.speed for joint in joints])
         self._outlets: dict[str, Any] = {}
         self._ticks = self.create_publisher(Clock, "/clock", 10)
@@ -59,12 +63,12 @@ class SimulatedRobot(Node):
     def _follow_trajectory(self, message: JointTrajectory) -> None:
         point = message.points[-1]
         self._goal = np.array([point.positions[message.joint_names.index(name)] for name in self._names])
-        self._pace = np.abs(self._goal - self.angles[-1]) / (
-            point.time_from_start.sec + point.time_from_start.nanosec / SECOND
-        )
+        seconds = time_of(point.time_from_start) / SECOND
+        self._pace = np.abs(self._goal - self.angles[-1]) / seconds
 
     def _jump(self, message: Float64MultiArray) -> None:
-        self._goal, self._pace = np.array(message.data), self._speeds
+        self._goal = np.array(message.data)
+        self._pace = self._speeds
 
     def _outlet(self, entry: Entry) -> Any:
         if entry.topic not in self._outlets:
@@ -83,14 +87,12 @@ class SimulatedRobot(Node):
         return running and is_matched and sum(outlet.get_subscription_count() for outlet in sensors) >= listeners
 
     def advance(self) -> None:
-        entries, self._first = self._first, []
+        entries = self._first
+        self._first = []
         if not entries:
             reach = np.minimum(self._pace, self._speeds) * TICK
-            self.angles.append(
-                np.clip(
-                    self.angles[-1] + np.clip(self._goal - self.angles[-1], -reach, reach), -self._limits, self._limits
-                )
-            )
+            move = np.clip(self._goal - self.angles[-1], -reach, reach)
+            self.angles.append(np.clip(self.angles[-1] + move, -self._limits, self._limits))
             entries = self.simulator.step(*self.angles[-1])
         self._ticks.publish(Clock(clock=time_message(self.simulator.stamp + BLOCK_TIME)))
         for entry in entries:
@@ -108,7 +110,7 @@ def drive(robots: list[SimulatedRobot], stop: Event, listeners: int = 2, patienc
     """Run the robots' scenes to their end, together."""
     executor = executor_of(*robots)
 
-    def spin(seconds: float, only_while: Any = lambda: True) -> None:
+    def spin(seconds: float, only_while: Callable[[], bool] = lambda: True) -> None:
         deadline = time.monotonic() + seconds
         while only_while() and not stop.is_set() and (left := deadline - time.monotonic()) > 0:
             executor.spin_once(timeout_sec=min(left, 0.05))

@@ -118,7 +118,8 @@ class ManagedNode(LifecycleNode):
         self._choices.note_switch(is_paused=False)
 
     def _stop(self) -> None:
-        undo, self._while_active = self._while_active, None
+        undo = self._while_active
+        self._while_active = None
         if undo is not None:
             undo.close()
 

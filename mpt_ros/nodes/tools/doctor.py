@@ -20,11 +20,13 @@ from mpt_ros.nodes.transport.subscriptions import Subscription
 from mpt_ros.settings import Settings
 from mpt_ros.tools.doctor import Examination, Finding
 
+REFRESH_PERIOD = 0.25  # s between looks for the drivers
 TYPES = {"audio": AUDIO_TYPES, "image": (RAW_TYPE, COMPRESSED_TYPE)}
 
 
 def examine_live(settings: Settings, seconds: float, stop: Event) -> list[Finding]:
-    node, examination = rclpy.create_node("mpt_doctor"), Examination(settings)
+    node = rclpy.create_node("mpt_doctor")
+    examination = Examination(settings)
     reports: dict[str, DiagnosticStatus] = {}
 
     def hear(array: DiagnosticArray) -> None:
@@ -32,7 +34,7 @@ def examine_live(settings: Settings, seconds: float, stop: Event) -> list[Findin
 
     inputs = Inputs(node, settings, hears=True, sees=True, maps=True, deliver=examination.note)
     Subscription(node, DiagnosticArray, "/diagnostics", hear, qos.EVENTS)
-    node.create_timer(0.25, inputs.refresh, clock=rclpy.clock.Clock())
+    node.create_timer(REFRESH_PERIOD, inputs.refresh, clock=rclpy.clock.Clock())
     spinner = Spinner(node)
     end = time.monotonic() + seconds
     while (left := end - time.monotonic()) > 0 and not stop.is_set():
@@ -51,18 +53,15 @@ def examine_live(settings: Settings, seconds: float, stop: Event) -> list[Findin
 def _topics(node: Node, inputs: Inputs) -> Iterator[Finding]:
     for role, kinds in TYPES.items():
         driver = inputs.drivers.get(role)
-        if driver is not None and not driver.topic:
+        if driver is None:
+            continue
+        if not driver.topic:
             others = [
                 t for t, types in node.get_topic_names_and_types() if set(types) & set(kinds) and not OWN.search(t)
             ]
             if others:
                 yield Finding(True, f"There are other {role} topics: {', '.join(sorted(others))}. Name the right one.")
-        elif (
-            role == "image"
-            and driver is not None
-            and not driver.is_reliable
-            and not driver.topic.endswith("compressed")
-        ):
+        elif role == "image" and not driver.is_reliable and not driver.topic.endswith("compressed"):
             yield Finding(
                 True,
                 f"{driver.topic} is raw and best effort, so DDS may lose most frames. "
