@@ -7,18 +7,20 @@ import pytest
 
 from mpt_ros.attention.network import SHIPPED
 from mpt_ros.cues import People, Person
+from mpt_ros.errors import InputError
 from mpt_ros.evaluation.darca import experiment
 from mpt_ros.evaluation.darca.scenarios import SCENARIOS
 from mpt_ros.evaluation.darca.scoring import scores
 from mpt_ros.evaluation.darca.voices import Conversation
 from mpt_ros.evaluation.mpt import room
+from mpt_ros.evaluation.mpt.clips import Recording
 from mpt_ros.evaluation.mpt.tracker import ImprovedFilter
 from mpt_ros.geometry.camera import View
 from mpt_ros.geometry.pose import lengths
 from mpt_ros.io.truth import Truth
 from mpt_ros.settings.loading import from_values
 from mpt_ros.simulation.cast import enrol_cast
-from mpt_ros.simulation.scene import Actor, Scene
+from mpt_ros.simulation.scene import Actor, Robot, Scene
 from mpt_ros.simulation.simulator import write_scene
 
 from helpers.commands import refusal, succeeds
@@ -37,10 +39,13 @@ def test_the_mpt_tables_show_that_sight_alone_loses_a_masked_talker_and_fusion_d
     assert max(errors["mpt_ros (no first box)"]) < 15 and (tmp_path / "errors.png").stat().st_size > 10000
 
 
-def test_mpt_is_not_evaluated_without_a_scene_or_a_talker_in_view(tmp_path):
+def test_mpt_is_not_evaluated_without_a_scene_a_talker_in_view_or_an_array(tmp_path):
     assert "not a scene" in refusal("evaluate", "mpt", tmp_path)
     write_scene(tmp_path / "unseen", Scene(1, [talker(2, 0)], BLIND))
-    assert "never stays in view" in refusal("evaluate", "mpt", tmp_path / "unseen", "--plot", tmp_path / "errors.png")
+    write_scene(tmp_path / "mono", Scene(1.5, [talker(2, 0)], Robot(microphones={0: np.zeros(3)})))
+    for scene, words in (("unseen", "never stays in view"), ("mono", "two or more microphones")):
+        with pytest.raises(InputError, match=words):
+            Recording(tmp_path / scene, from_values({}))
 
 
 @pytest.mark.parametrize("sequence", room.TRAINING + room.TEST)

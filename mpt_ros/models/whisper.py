@@ -37,6 +37,8 @@ class Whisper:
     def transcribe(self, samples: ArrayLike) -> str:
         """Take up to 30 s of 16 kHz mono, such as an utterance's samples."""
         speech = np.asarray(samples)
+        if not speech.any():
+            return ""
         features = self._processor(speech * PEAK / np.abs(speech).max(), sampling_rate=RATE, return_tensors="pt")
         most_tokens = TOKENS_A_SECOND * (len(speech) // RATE + 1)
         tokens = self._model.generate(features.input_features, language=self._language, max_new_tokens=most_tokens)

@@ -17,8 +17,9 @@ from mpt_ros.io.truth import Truth
 
 HIT = 0.5  # m on the floor plane
 RULE = (
-    "MOTP and MOTA count everyone who is in the image or speaks, hidden or not. A track within 0.5 m of someone "
-    "else in the room counts for nothing, and any other is false. Speaker error is the share of speech whose "
+    "MOTP and MOTA count everyone who is in the image or speaks, hidden or not. A track that is within 0.5 m of "
+    "someone silent and out of view is excused. Any other track that matches nobody is false. "
+    "Speaker error is the share of speech whose "
     "floor-holder has a wrong name or none."
 )
 

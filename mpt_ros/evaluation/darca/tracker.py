@@ -80,7 +80,7 @@ class PublishedDarca:
     def _step(self, step: Step) -> People:
         self._predict((step.stamp - (self._stamp or step.stamp)) / SECOND)
         self._stamp = step.stamp
-        if sight := step.sight:
+        if sight := step.newest(VisualCues):  # even a carried one, as the paper's video tracker reports every frame
             self._see(sightings(sight, Models()))
         for heard in step.every(AcousticCues):
             if heard.speech > AVT.speech_above:

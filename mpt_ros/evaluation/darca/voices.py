@@ -25,7 +25,7 @@ def confidence(belief: Array) -> float:
 
 
 class Recogniser:
-    """MFCC-GMMs of clean speech, on short segments from one distant microphone. It knows no strangers."""
+    """MFCC-GMMs on short segments from one distant microphone. It knows no strangers."""
 
     def __init__(self, gallery: Gallery) -> None:
         self._gallery = gallery

@@ -57,8 +57,10 @@ class Recording:
         truths = read_truth(folder / "truth.csv")
         self._inputs = list(read_file(folder / "bag", settings))
         self._shots = _longest_stretch(self._inputs, truths)
-        if len(self._shots) < FEWEST_IMAGES or not any(isinstance(value, Sound) for value in self._inputs):
-            raise InputError(f"{folder} has no audio, or its talker never stays in view. Give another scene.")
+        if len(self._shots) < FEWEST_IMAGES:
+            raise InputError(f"In {folder} the talker never stays in view. Give another scene.")
+        if not any(isinstance(value, Sound) and value.array.is_directional for value in self._inputs):
+            raise InputError(f"{folder} has no audio from an array. Give a scene with two or more microphones.")
 
     def plain(self) -> Clip:
         heard, gcf = zip(*self._hear(), strict=True)

@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -42,6 +43,8 @@ def papers_scenes() -> dict[str, Source]:
 def run(scenes: Mapping[str, Source], settings: Settings, weights: Path, plot: Path) -> str:
     """Return both tables. If there are no `weights` yet, the rows that need none are shown while they are trained."""
     network = _network(settings, weights) if weights.exists() else None
+    if network is None:
+        import_module("torch")  # so that a missing extra is named at once
     clips, runs = zip(*on_every_core(partial(_measure, settings), list(scenes.values())), strict=True)
     results = dict(zip(scenes, runs, strict=True))
     if network is None:
