@@ -6,6 +6,8 @@ RUN := $(if $(ROS_DISTRO),source install/setup.bash && )$(BIN)/python
 export ROS_AUTOMATIC_DISCOVERY_RANGE := LOCALHOST
 export MPT_SHARED
 unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE
+# The tests start hundreds of processes, and without a cache each would compile its libraries again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: install everything demo test lint pytest older bench fit soak
 

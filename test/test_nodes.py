@@ -132,10 +132,11 @@ def test_whoever_has_the_floor_is_enrolled_named_and_forgotten(tmp_path):
 
 def test_a_name_is_given_in_conversation_corrected_and_unlatched_when_the_sensors_stop(tmp_path):
     recording = record(Scene(10, [talker(-1, 1.8)], BLIND))
-    with running("run", "composed:=false", "use_sim_time:=true", f"voices:={tmp_path}"), probe() as ros:
+    nodes = ["stgcf", "attention", "tracker", "speaker_id"]
+    with running("run", f"nodes:={','.join(nodes)}", "use_sim_time:=true", f"voices:={tmp_path}"), probe() as ros:
         reports = ros.collect(msg.Enrolment, "/mpt/enrolment", qos.LATCHED)
         names = ros.collect(String, "/mpt/speaker/name", qos.LATCHED)
-        ros.await_nodes(*STAGES)
+        ros.await_nodes(*nodes, "speech")
         feeder = ros.feeder(recording, listeners=2)
         feeder.feed(end=2)
         assert "on no track" in ros.call(srv.NamePerson, "/mpt/name_person", person_id=9, name="Anna").message

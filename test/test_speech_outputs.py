@@ -17,7 +17,6 @@ from mpt_ros.cues import RATE, SECOND
 from mpt_ros.io.stamps import stamp_of
 from mpt_ros.nodes.transport import qos
 from mpt_ros.nodes.transport.fields import time_of
-from mpt_ros.pipeline.stages import STAGES
 from mpt_ros.simulation import simulator
 from mpt_ros.simulation.scene import Robot, Scene
 from mpt_ros.simulation.voices import SCRIPT, enrolment_speech
@@ -70,17 +69,17 @@ def test_the_files_go_on_across_a_jump_in_time(jump, tmp_path):
     assert likeness(sum(soundfile.read(tmp_path / f"{track}.wav")[0] for track in (1, 2)), recording.said[0]) > 0.8
 
 
-@pytest.mark.parametrize("composed", ["false", "true"])
-def test_utterances_and_the_floors_audio_come_live_and_an_ignored_source_gives_none(composed):
+@pytest.mark.parametrize("separate", [["stgcf", "attention", "tracker", "speech"], []], ids=["separate", "composed"])
+def test_utterances_and_the_floors_audio_come_live_and_an_ignored_source_gives_none(separate):
     people = [talker(1.5, 0.6, turns=[(0.5, 2.5)]), talker(-0.3, -1.5, turns=[(4, 7)], voice="john")]
     recording = record(Scene(8, people, BLIND))
-    with running("run", f"composed:={composed}", "use_sim_time:=true"), probe() as ros:
+    with running("run", f"nodes:={','.join(separate)}", "use_sim_time:=true"), probe() as ros:
         utterances = ros.collect(msg.Utterance, "/mpt/utterances")
         plain = ros.collect(AudioData, "/mpt/speaker/audio")
         stamped = ros.collect(AudioDataStamped, "/mpt/speaker/audio_stamped")
         formats = ros.collect(AudioInfo, "/mpt/speaker/audio_info", qos.LATCHED)
-        ros.await_nodes(*(["mpt"] if composed == "true" else STAGES))
-        feeder = ros.feeder(recording, listeners=1 if composed == "true" else 2)
+        ros.await_nodes(*separate or ["mpt"])
+        feeder = ros.feeder(recording, listeners=2 if separate else 1)
         assert feeder.feed(until=lambda: feeder.speaker and feeder.speaker.id == 2)
         assert ros.call(srv.Ignore, "/mpt/ignore", track=2).success
         feeder.feed()

@@ -6,7 +6,7 @@ import math
 from functools import lru_cache
 
 import numpy as np
-from scipy.spatial.distance import cdist
+import scipy  # which loads `spatial` on first use, and so spares light commands half a second
 
 from mpt_ros.errors import InputError
 from mpt_ros.geometry.pose import Array, lengths
@@ -76,7 +76,8 @@ class MicrophoneArray:
 
     def lag_indices(self, points: Array, pairs: Array | slice = slice(None)) -> Array:
         """Where sound from (n, 3) points in the array's frame peaks in the table, as (pairs, n)."""
-        lags = self._lags_of_paths[pairs] @ cdist(self.positions, points).astype(np.float32)
+        paths = scipy.spatial.distance.cdist(self.positions, points)
+        lags = self._lags_of_paths[pairs] @ paths.astype(np.float32)
         lags += self._rounding_offsets[pairs, None]
         return lags.astype(np.int32)
 
