@@ -63,6 +63,15 @@ def test_the_voice_puts_right_a_swap_that_happened_out_of_sight(voices):
     assert not recording.errors(steps, 10.2, 12).misnamed.any() and not recording.errors(steps, 13.3).misnamed.any()
 
 
+def test_a_named_voice_without_a_face_keeps_its_track_and_its_speech_beside_another_who_is_named(voices):
+    listener = talker(2, 0.8, turns=[(0.2, 3)], name="left")
+    path = [(0, 2, -0.8, 1.5), (6, 2, -0.8, 1.5), (8, 2, 0.55, 1.5)]
+    newcomer = Actor(path, [(3.2, 10)], "john", "right", look=1, turned_away=[(-1, 99)])
+    steps = record(Scene(10, [listener, newcomer])).track({"voices.folder": voices, "visual.body_rate": 0})
+    assert {tuple(person.name for person in step.people) for step in between(steps, 6)} == {("left", "right")}
+    assert {step.speaker.name for step in between(steps, 6)} == {"right"}
+
+
 def test_the_persons_follow_the_voices_and_the_tracks_stay_when_two_have_changed_places(voices):
     def scene(y):
         people = [
