@@ -42,6 +42,18 @@ def test_someone_who_may_be_another_is_a_new_person_from_the_first_step(hers, hi
     assert {entry for step in bench.steps[before:] for entry in who(step.people)} == {(2, 2, "")}
 
 
+def test_a_name_that_only_a_look_gave_does_not_prove_that_two_tracks_are_two_people():
+    bench = ana_has_left(RED)
+    both = face(2, RIGHT, RED), face(3, LEFT, BLUE)
+    bench.hold(1, *both)
+    bench.voice(3, Ana=-5, Bo=5)
+    assert [person.name for person in bench.hold(0.4, *both)] == ["Ana", "Bo"]
+    persons, tracks = bench.tracker._persons, bench.tracker._population.confirmed
+    assert not persons.have_two_names(*tracks)
+    bench.voice(2, Ana=5, Bo=-5)
+    assert persons.have_two_names(*tracks)
+
+
 def test_of_two_who_look_like_her_neither_gets_her_name():
     people = ana_has_left(RED).hold(1, face(2, LEFT, RED), face(3, RIGHT, RED))
     assert [person.name for person in people] == ["", ""]

@@ -62,6 +62,10 @@ class _Dossier:
         """The log odds of its identity, against someone new."""
         return self.grounds + self.voice(self.identity) if self.identity else 0.0
 
+    @property
+    def is_named_by_voice(self) -> bool:
+        return self.identity is not None and bool(self.identity.name) and self.voice(self.identity) > 0
+
     def was_beside(self, identity: Identity) -> bool:
         return any(companion.identity is identity for companion in self.companions)
 
@@ -89,9 +93,8 @@ class Persons:
         return float(expit(self._dossiers[track].margin)) if self.on(track).name else 0.0
 
     def have_two_names(self, first: Track, second: Track) -> bool:
-        """Return whether each is named, and so by another voice."""
-        identities = (self._dossiers[track].identity if track in self._dossiers else None for track in (first, second))
-        return all(identity and identity.name for identity in identities)
+        """Return whether each is named by its own speech. A name that only a look has given proves nothing."""
+        return all(track in self._dossiers and self._dossiers[track].is_named_by_voice for track in (first, second))
 
     def has_other_voice(self, track: Track, now: int) -> bool:
         return now < self._dossiers[track].other_voice_until
