@@ -14,9 +14,10 @@ from mpt_ros.geometry.pose import Array
 from mpt_ros.identity.features import mel_powers, paper_cepstra
 from mpt_ros.identity.gallery import Gallery
 
-# The paper gives neither. They were chosen on runs that aren't scored.
+# The paper gives none of these. They were chosen on runs that aren't scored.
 SEGMENT = 6  # blocks of speech, with which the recogniser errs about as often as the paper's
-TURN_RATE = 0.1  # 1/s: the conversation model's λ
+TEMPERATURE = 10.0  # which divides a segment's log-likelihoods, or even the wrong ones would be sure
+TURN_RATE = 0.3  # 1/s: the conversation model's λ
 
 
 def confidence(belief: Array) -> float:
@@ -38,7 +39,7 @@ class Recogniser:
             return None
         frames = paper_cepstra(mel_powers(np.concatenate(self._blocks)))
         self._blocks = []
-        return softmax(self._gallery.paper_log_ratios(frames))
+        return softmax(self._gallery.paper_log_ratios(frames) / TEMPERATURE)
 
 
 class Conversation:
