@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -26,8 +27,10 @@ class BuildInterfaces(build_ext):
         work = Path(self.build_temp).resolve()
         shutil.rmtree(work, ignore_errors=True)  # CMake remembers pip's build prefix, which never recurs
         prefix = work / "prefix"
-        for source in PACKAGES:
-            cmake_install(source, work / source.name, prefix)
+        with ThreadPoolExecutor() as pool:  # as much of each build runs on one core
+            builds = list(pool.map(lambda source: build(source, work / source.name, prefix), PACKAGES))
+        for folder in builds:
+            cmake("--install", folder)
         site = next(prefix.glob("lib/python3*/site-packages"))
         for path in (HERE / "mpt_ros").rglob("*"):  # setuptools ships these, or links to them
             copy = site / path.relative_to(HERE)
@@ -58,23 +61,24 @@ class BinaryDistribution(Distribution):
     has_data = has_data_files  # the name that an editable install asks by
 
 
-def cmake_install(source: Path, build: Path, prefix: Path) -> None:
+def cmake(*arguments: object) -> None:
     import ament_package
 
     wheels = str(Path(ament_package.__file__).parents[4])
     environment = os.environ | {"AMENT_PREFIX_PATH": wheels, "CMAKE_PREFIX_PATH": wheels}
+    subprocess.run(["cmake", *map(str, arguments)], env=environment, check=True)
+
+
+def build(source: Path, folder: Path, prefix: Path) -> Path:
     options = {
         "BUILD_TESTING": "OFF",
         "CMAKE_BUILD_TYPE": "Release",
         "CMAKE_INSTALL_PREFIX": prefix,
         "Python3_EXECUTABLE": sys.executable,
     }
-    for arguments in (
-        ["-S", source, "-B", build, *(f"-D{name}={value}" for name, value in options.items())],
-        ["--build", build, "-j", os.cpu_count() or 1],
-        ["--install", build],
-    ):
-        subprocess.run(["cmake", *map(str, arguments)], env=environment, check=True)
+    cmake("-S", source, "-B", folder, *(f"-D{name}={value}" for name, value in options.items()))
+    cmake("--build", folder, "-j", os.cpu_count() or 1)
+    return folder
 
 
 def requirements(name: str) -> list[str]:

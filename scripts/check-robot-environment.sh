@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 older=$PWD/.venv/older
 if [ ! -e "$older/complete" ]; then
-  .venv/bin/pip install --quiet --upgrade --target "$older" --only-binary :all: --no-deps \
+  .venv/bin/pip install --quiet --upgrade --target "$older" --only-binary :all: --no-deps --no-compile \
     numpy==1.26.4 scipy==1.11.4 opencv-python-headless==4.6.0.66
   echo 'raise ModuleNotFoundError("torch is absent here", name="torch")' >"$older/torch.py"
   touch "$older/complete"

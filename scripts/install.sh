@@ -4,6 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 unset _ROS_WHEELS_BOOTSTRAP_COMPLETE  # another environment's guard would hide this one's libraries
+export PIP_COMPILE=0  # Python compiles what it uses, which is a small part of what is installed
 python=${PYTHON:-python3}
 route=${ROS_DISTRO:-wheels}
 sudo=$([ "$(id -u)" = 0 ] || echo sudo)
@@ -63,8 +64,8 @@ build_with_colcon() {
 # A mirror may have the CPU build. Otherwise it comes from PyTorch's own index.
 install_torch() {
   .venv/bin/python -c 'import importlib.util, sys; sys.exit(not importlib.util.find_spec("torch"))' ||
-    .venv/bin/pip install --no-compile "$cpu_torch" 2>/dev/null ||
-    .venv/bin/pip install --no-compile --extra-index-url https://download.pytorch.org/whl/cpu "$cpu_torch"
+    .venv/bin/pip install "$cpu_torch" 2>/dev/null ||
+    .venv/bin/pip install --extra-index-url https://download.pytorch.org/whl/cpu "$cpu_torch"
 }
 
 for extra in "$@"; do
@@ -87,7 +88,7 @@ if ! is_current state "$state" || ! is_current route "$route $PWD"; then
   [ "$route" = wheels ] || install_ros_packages
   make_environment
   if [ "$route" = wheels ]; then
-    .venv/bin/pip install --no-compile --editable .
+    .venv/bin/pip install --editable .
   else
     build_with_colcon
   fi
@@ -106,7 +107,7 @@ if grep -q '^torch' "${files[@]}"; then
 fi
 if [ "$route" = wheels ]; then
   # The package is installed by now, so pip takes only what its extras add.
-  .venv/bin/pip install --no-compile "mpt_ros[$(IFS=,; echo "${missing[*]}")]"
+  .venv/bin/pip install "mpt_ros[$(IFS=,; echo "${missing[*]}")]"
 else
   .venv/bin/pip install -c .venv/constraints.txt "${files[@]/#/--requirement=}"
 fi

@@ -2,20 +2,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-import soundfile
 
-from mpt_ros.cues import BLOCK, BLOCK_TIME, RATE, SECOND, People, Speech, Utterance
-from mpt_ros.identity.augment import across_a_room
-from mpt_ros.identity.enrolment import enrol
-from mpt_ros.identity.stage import SpeakerId
-from mpt_ros.identity.store import Store
-from mpt_ros.settings.loading import from_values
+from mpt_ros.cues import SECOND, People, Utterance
 from mpt_ros.simulation.scene import Actor, Panel, Robot, Scene, circle
 
 from helpers.commands import rows, succeeds
 from helpers.drivers import restamped
 from helpers.scenes import BLIND, LEFT, RIGHT, between, of_type, record, seconds, talker
-from helpers.tracks import Bench, face
 
 
 def assert_names_are_unique(steps):
@@ -139,30 +132,3 @@ def test_a_visitor_who_comes_back_unseen_is_known_by_their_voice_unless_memory_i
     first, second, third = (between(steps, 5 * k + 3.3)[0].speaker for k in range(3))
     assert len({first.id, second.id, third.id}) == 3 and second.person_id not in (first.person_id, third.person_id)
     assert (third.person_id == first.person_id) == is_known
-
-
-def test_no_real_stranger_is_named_however_long_they_talk(shared, tmp_path):
-    """Each is heard across a room, on a track of their own, with the benchmark's seven voices enrolled."""
-    household = [f"reader{number}" for number in (32, 460, 1737, 1867, 1970, 3242, 3526)]
-    for reader in household:
-        speech = soundfile.read(shared / f"data/voices/enrol/{reader}.flac", 20 * RATE, dtype="float32")[0]
-        enrol(Store(tmp_path), reader, [speech])
-    settings = from_values({"voices.folder": tmp_path, "people.memory": 0})
-    strangers = [path for path in sorted((shared / "data/voices/enrol").iterdir()) if path.stem not in household]
-    strangers += sorted((shared / "data/voices/strangers").iterdir())[:7]
-    friends = [shared / f"data/voices/test/{reader}.flac" for reader in household]
-    assert [names_given(path, settings, 28) for path in strangers] == [set()] * 14
-    assert [names_given(path, settings, 10) for path in friends] == [{path.stem} for path in friends]
-
-
-def names_given(path, settings, length):
-    speech = np.resize(soundfile.read(path, dtype="float32")[0], length * RATE)
-    heard = across_a_room(speech, np.random.default_rng(len(path.stem))).astype(np.float32)
-    bench, stage = Bench(rate=5, settings=settings), SpeakerId(settings)
-    for blocks in heard.reshape(-1, 5, BLOCK):
-        bench.hold(0.2, face(1, [2, 0, 1.5]))
-        said = [Speech(1, bench.now + k * BLOCK_TIME, block, is_voiced=True) for k, block in enumerate(blocks)]
-        for value in (bench.steps[-1], *said):
-            for scores in stage.process(value):
-                list(bench.tracker.process(scores))
-    return {person.name for step in bench.steps for person in step.people} - {""}

@@ -7,12 +7,17 @@ import numpy as np
 import pytest
 import soundfile
 
-from mpt_ros.cues import SECOND
+from mpt_ros.cues import BLOCK, BLOCK_TIME, RATE, SECOND, Speech
 from mpt_ros.evaluation.metrics import speaker_errors
 from mpt_ros.geometry.pose import Pose
+from mpt_ros.identity.augment import across_a_room
+from mpt_ros.identity.enrolment import enrol
+from mpt_ros.identity.stage import SpeakerId
+from mpt_ros.identity.store import Store
 from mpt_ros.io.audio_files import read_voice
 from mpt_ros.io.messages import Entry, message, transforms
 from mpt_ros.io.truth import read_truth
+from mpt_ros.settings import Settings
 from mpt_ros.settings.loading import from_values
 from mpt_ros.simulation.simulator import EPOCH
 from mpt_ros.tools.track import track
@@ -20,7 +25,9 @@ from mpt_ros.tools.track import track
 from helpers.commands import MPT
 from helpers.drivers import packed, stamped
 from helpers.scenes import AUDIO, INFO, Recording
+from helpers.tracks import Bench, face
 
+HOUSEHOLD = [f"reader{number}" for number in (32, 460, 1737, 1867, 1970, 3242, 3526)]
 # The benchmark's `speaker` and `names` targets for each scene's group, on the scenes that are quickest to build.
 NAMES = {"speaker_error": (0, 0.05), "wrong_name": (0, 0.01)}
 LIMITS = {
@@ -47,6 +54,15 @@ def scenes(shared, tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="module")
+def household(shared, tmp_path_factory):
+    """A folder with the benchmark's seven voices, which its own script would enrol again for each scene."""
+    folder = tmp_path_factory.mktemp("household")
+    for reader in HOUSEHOLD:
+        enrol(Store(folder), reader, [read_voice(shared / f"data/voices/enrol/{reader}.flac", Settings())])
+    return folder
+
+
 def test_both_tracks_last_when_two_real_people_pass_close_by_in_mid_sentence(scenes):
     truths = read_truth(scenes / "dialogue-cam3/truth.csv")
     passing = [truth for truth in truths if truth.stamp - truths[0].stamp > 18 * SECOND]
@@ -55,8 +71,9 @@ def test_both_tracks_last_when_two_real_people_pass_close_by_in_mid_sentence(sce
     assert len({step.speaker.id for step in steps}) == 1 and speaker_errors(passing, steps).distance.max() < 0.3
 
 
-def test_accuracy_and_names_on_the_benchmark_have_not_regressed(shared, scenes):
+def test_accuracy_and_names_on_the_benchmark_have_not_regressed(shared, scenes, household):
     command = [sys.executable, "-B", shared / "bench/run.py", scenes, *LIMITS, "--mpt", " ".join(MPT)]
+    command += ["--no-voices", f"--options=--voices {household}"]
     lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
     figures = {name: dict(word.split("=") for word in words) for name, *words in map(str.split, lines)}
     outside = {
@@ -66,6 +83,29 @@ def test_accuracy_and_names_on_the_benchmark_have_not_regressed(shared, scenes):
         if not low <= float(figures[scene][figure]) <= high
     }
     assert not outside
+
+
+def test_no_real_stranger_is_named_however_long_they_talk(shared, household):
+    """Each is heard across a room, on a track of their own."""
+    settings = from_values({"voices.folder": household, "people.memory": 0})
+    strangers = [path for path in sorted((shared / "data/voices/enrol").iterdir()) if path.stem not in HOUSEHOLD]
+    strangers += sorted((shared / "data/voices/strangers").iterdir())[:7]
+    friends = [shared / f"data/voices/test/{reader}.flac" for reader in HOUSEHOLD]
+    assert [names_given(path, settings, 28) for path in strangers] == [set()] * 14
+    assert [names_given(path, settings, 10) for path in friends] == [{path.stem} for path in friends]
+
+
+def names_given(path, settings, length):
+    speech = np.resize(soundfile.read(path, dtype="float32")[0], length * RATE)
+    heard = across_a_room(speech, np.random.default_rng(len(path.stem))).astype(np.float32)
+    bench, stage = Bench(rate=5, settings=settings), SpeakerId(settings)
+    for blocks in heard.reshape(-1, 5, BLOCK):
+        bench.hold(0.2, face(1, [2, 0, 1.5]))
+        said = [Speech(1, bench.now + k * BLOCK_TIME, block, is_voiced=True) for k, block in enumerate(blocks)]
+        for value in (bench.steps[-1], *said):
+            for scores in stage.process(value):
+                list(bench.tracker.process(scores))
+    return {person.name for step in bench.steps for person in step.people} - {""}
 
 
 @pytest.mark.parametrize("clip", ["two_sources_150cm.wav", "two_sources_250cm.wav"])

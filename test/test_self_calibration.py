@@ -14,7 +14,6 @@ from mpt_ros.cues import SECOND, Correction, Doubt, People
 from mpt_ros.geometry.microphones import microphone_array
 from mpt_ros.geometry.pose import Pose, lengths
 from mpt_ros.geometry.presets import PRESETS
-from mpt_ros.pipeline.stages import STAGES
 from mpt_ros.settings.loading import from_values, load
 from mpt_ros.simulation.scene import Actor, Scene, circle
 
@@ -94,9 +93,10 @@ def test_mpt_track_reports_a_correction_and_offers_it_as_a_file(rotated, tmp_pat
 
 
 def test_separate_nodes_are_corrected_while_they_run(rotated):
-    with running("run", "composed:=false", "use_sim_time:=true", "visual.body_rate:=0"), probe() as ros:
-        reports = ros.await_nodes(*STAGES)
-        feeder = ros.feeder(rotated, listeners=3)
+    nodes = ["stgcf", "visual", "attention", "tracker"]
+    with running("run", f"nodes:={','.join(nodes)}", "use_sim_time:=true", "visual.body_rate:=0"), probe() as ros:
+        reports = ros.await_nodes(*nodes, "calibration")
+        feeder = ros.feeder(rotated, listeners=2)
         feeder.feed()
         said = [each.message for report in reports for each in report.status if each.name.endswith("calibration")][-1]
     assert "order [4, 1, 2, 3]" in said

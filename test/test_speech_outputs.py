@@ -79,6 +79,8 @@ def test_utterances_and_the_floors_audio_come_live_and_an_ignored_source_gives_n
         stamped = ros.collect(AudioDataStamped, "/mpt/speaker/audio_stamped")
         formats = ros.collect(AudioInfo, "/mpt/speaker/audio_info", qos.LATCHED)
         ros.await_nodes(*separate or ["mpt"])
+        # This also finds the service now. To do so in mid-speech could take long enough for the audio to seem stopped.
+        assert "no track 2" in ros.call(srv.Ignore, "/mpt/ignore", track=2).message
         feeder = ros.feeder(recording, listeners=2 if separate else 1)
         assert feeder.feed(until=lambda: feeder.speaker and feeder.speaker.id == 2)
         assert ros.call(srv.Ignore, "/mpt/ignore", track=2).success
