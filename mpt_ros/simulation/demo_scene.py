@@ -35,7 +35,7 @@ VISITOR = Actor(
     ],
     turns=[(4.6, 11.2), (19.2, 23.4), (32.2, 38.5)],
     words=[
-        "Good morning. My name is Anna, and I have come to see the new workshop. I am a little early.",
+        "Good morning. My name is Susan, and I have come to see the new workshop. I am a little early.",
         "Then I will go and fetch my bag before we start.",
         "I am back, and I have found my bag. Shall we go up to the workshop now?",
     ],
