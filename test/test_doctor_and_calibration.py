@@ -59,6 +59,12 @@ def test_each_fault_is_named(dialogue, spoil, words, tmp_path):
     assert any(words in text for text in faults(spoil(dialogue), tmp_path))
 
 
+def test_a_fault_that_also_stops_the_audio_is_told_once(dialogue, tmp_path):
+    copied = with_audio(dialogue, lambda samples: samples[:, [1] * 5])
+    found = examine_bag(copied.write(tmp_path / "bag"), load(assignments=["camera.topic=none"]), 7)
+    assert sum("identical" in finding.text for finding in found) == 1
+
+
 def test_missing_weights_are_named(dialogue_bag, tmp_path):
     result = mpt("doctor", dialogue_bag, env=os.environ | {"XDG_CACHE_HOME": str(tmp_path), "MPT_MODELS": ""})
     assert result.returncode == 1 and "Run `mpt models`" in result.stdout

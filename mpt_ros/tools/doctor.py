@@ -75,7 +75,8 @@ class Examination:
     def findings(self) -> Iterator[Finding]:
         yield from (Finding(True, text) for text in self._missing)
         yield from self._geometry()
-        yield from (Finding(True, t[-1]) for t in self._problems.values() if len(t) > PERSISTENT * self._checks)
+        lasting = [texts[-1] for texts in self._problems.values() if len(texts) > PERSISTENT * self._checks]
+        yield from (Finding(True, text) for text in dict.fromkeys(lasting))
         if not self._latest and not self._problems:
             yield Finding(
                 True, "No sound and no image could be read. Check that the recording is whole, and long enough."
