@@ -23,7 +23,7 @@ SECONDS = 5.0
 def crowd(microphones: int = 4, size: tuple[int, int] = (640, 480), people: int = 1, seconds: float = SECONDS) -> Scene:
     """Return people who stand side by side, of whom the first talks."""
     places = np.linspace(-1.6, 1.6, people) if people > 1 else [0.3]
-    actors = [Actor(still(2.8, y, 1.5), [(0.2, seconds)] * (k == 0), look=k) for k, y in enumerate(places)]
+    actors = [Actor(still(2.8, y, 1.5), [] if k else [(0.2, seconds)], look=k) for k, y in enumerate(places)]
     camera = Camera.from_field_of_view(*size, np.radians(70))
     return Scene(
         seconds, actors, Robot(microphones=circle(microphones, 0.032 if microphones == 4 else 0.1), camera=camera)

@@ -11,13 +11,12 @@ from mpt_ros.geometry.pose import lengths
 from mpt_ros.io.messages import Entry, header, message
 from mpt_ros.io.stamps import stamp_of
 from mpt_ros.settings import FollowSettings
-from mpt_ros.simulation.scene import Actor, Panel, Robot, Scene, along, still
+from mpt_ros.simulation.scene import Actor, Panel, Scene, along, still
 from mpt_ros.tools.track import track
 
 from helpers.media import images_in, write_film
-from helpers.scenes import IMAGE, between, ids, of_type, record, seconds
+from helpers.scenes import DEAF, IMAGE, between, ids, of_type, record, seconds
 
-DEAF = Robot(microphones={})
 ALWAYS_AWAY = [(-1, 99)]
 POSTER = Panel((2.5, -0.3), (2.5, -0.7), (1.3, 1.7), portrait=1)
 

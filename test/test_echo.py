@@ -10,7 +10,7 @@ from mpt_ros.audio.echo import EchoCanceller
 from mpt_ros.cues import BLOCK, RATE, SECOND, People, Sound, Utterance
 from mpt_ros.errors import InputError
 from mpt_ros.io.messages import Entry, message
-from mpt_ros.simulation.scene import Noise, Scene, sweep
+from mpt_ros.simulation.scene import Noise, Robot, Scene, sweep
 from mpt_ros.simulation.simulator import EPOCH
 from mpt_ros.simulation.voices import scene_speech
 
@@ -60,7 +60,7 @@ def test_the_robots_voice_starts_no_track(turning):
 
 
 def test_the_robots_voice_gives_no_floor_and_no_utterance_to_someone_whom_it_talks_to():
-    recording = record(Scene(9, [talker(2, 0, turns=())], replace(TALKATIVE, camera=Scene(0, []).robot.camera)))
+    recording = record(Scene(9, [talker(2, 0, turns=())], replace(TALKATIVE, camera=Robot().camera)))
     values = recording.values(PLAYBACK, speech=True)
     steps = of_type(values, People)
     assert ids(steps) == {1} and not any(step.speaker for step in steps) and not of_type(values, Utterance)
@@ -95,7 +95,7 @@ def test_people_do_not_expire_while_the_robot_mutes_them():
     recording = record(Scene(9, [talker(-1, 1.8, turns=[(0.2, 1.5)])], BLIND))
     flags = [Entry("/mpt/robot_speaking", EPOCH + t * SECOND, message("std_msgs/Bool", t == 2)) for t in (2, 6)]
     assert not ids(between(recording.track({"tracker.memory": 2}), 4))
-    steps = replace(recording, entries=recording.entries + flags).edited(lambda _: None).track({"tracker.memory": 2})
+    steps = recording.plus(flags).track({"tracker.memory": 2})
     assert all(step.speaker for step in between(steps, 1, 7)) and ids(steps) == {1} and not steps[-1].people
 
 

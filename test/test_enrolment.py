@@ -209,7 +209,7 @@ def test_the_robots_prompt_on_a_respeakers_playback_channel_is_left_out(settings
 def test_a_muted_span_is_left_out(tmp_path):
     recording = record(Scene(6, [talker(1.5, 0.6)], BLIND))
     flags = [Entry("/mpt/robot_speaking", EPOCH + t * SECOND, message("std_msgs/Bool", t == 1)) for t in (1, 3)]
-    bag = replace(recording, entries=recording.entries + flags).edited(lambda _: None).write(tmp_path / "bag")
+    bag = recording.plus(flags).write(tmp_path / "bag")
     assert len(read_voice(bag, Settings())) / RATE == pytest.approx(4, abs=0.1)
 
 

@@ -59,7 +59,7 @@ def new_audio_format(recording):
     other = with_audio(recording, rate=48000, sample_format="S32LE").entries
     info = next(entry for entry in other if entry.topic == INFO)._replace(arrival=EPOCH + round(END * SECOND))
     later = [info, *(entry for entry in other if entry.topic == AUDIO and entry.arrival > info.arrival)]
-    return replace(recording, entries=recording.without(AUDIO, INFO, start=END).entries + later).edited(lambda _: None)
+    return recording.without(AUDIO, INFO, start=END).plus(later)
 
 
 FAULTS = {
@@ -151,7 +151,7 @@ def test_the_robots_own_voice_is_disregarded():
         Entry("/mpt/robot_speaking", EPOCH + round(t * SECOND), message("std_msgs/Bool", t < 1)) for t in (0.45, 2.2)
     ]
     assert len(ids(recording.track())) == 2
-    steps = replace(recording, entries=recording.entries + flags).edited(lambda _: None).track()
+    steps = recording.plus(flags).track()
     assert len(ids(steps)) == 1 and steps[-1].speaker.position[0] < 0
 
 

@@ -111,19 +111,19 @@ def test_when_odom_jumps_the_goal_stays_on_her(neighbours, voices, jump):
     _, goals = follow(neighbours.edited(shifted).track({"voices.folder": voices}), "left")
     for t, _, goal in goals:
         if goal is not None and abs(t - 5) > 0.05:
-            assert goal == pytest.approx([2, 0.7 + jump * (t > 5)], abs=0.4)
+            assert goal == pytest.approx([2, 0.7 + jump if t > 5 else 0.7], abs=0.4)
     assert goals[-1][1] == "following"
 
 
 def crossing(looks, turns=()):
-    first = Actor([(1.5, 2.0, 0.7, 1.5), (4, 2.0, -0.7, 1.5)], turns, look=looks[0])
-    second = Actor([(1.5, 2.5, -0.8, 1.5), (4, 2.5, 0.8, 1.5)], look=looks[1])
+    """`turns` are those of the second, who passes behind."""
+    first = Actor([(1.5, 2.0, 0.7, 1.5), (4, 2.0, -0.7, 1.5)], look=looks[0])
+    second = Actor([(1.5, 2.5, -0.8, 1.5), (4, 2.5, 0.8, 1.5)], turns, look=looks[1])
     return Scene(6, [first, second])
 
 
 def test_both_tracks_last_when_two_pass_close_by_and_the_speech_stays_with_the_talker():
     scene = crossing((0, 1), turns=[(0.2, 6)])
-    scene = replace(scene, actors=[replace(scene.actors[0], turns=()), replace(scene.actors[1], turns=[(0.2, 6)])])
     steps = between(record(scene).track(), 1)
     assert {tuple(person.id for person in step.people) for step in steps} == {(1, 2)}
     assert len({step.speaker.id for step in steps}) == 1 and steps[-1].speaker.position[1] > 0.5

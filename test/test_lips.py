@@ -15,11 +15,10 @@ from mpt_ros.tracking.models import LipModel
 from mpt_ros.vision.stage import Visual
 
 from helpers.media import images_in, sound_in
-from helpers.scenes import between, of_type, record, seconds, talker
+from helpers.scenes import CLOSED_LIPS, between, of_type, record, seconds, talker
 
 MONO = Robot(microphones=circle(1, 0))
 NEAR = 1.3  # m, at which the simulated camera shows lips
-CLOSED_LIPS = 1  # a look. The other has a broad smile, whose landmarks shake as a talker's do.
 
 
 def seen(images, rotation=OPTICAL_IN_BODY.rotation):

@@ -56,7 +56,7 @@ def scenes(shared, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def household(shared, tmp_path_factory):
-    """A folder with the benchmark's seven voices, which its own script would enrol again for each scene."""
+    """A folder with the benchmark's seven voices, enrolled once for the tests that name people."""
     folder = tmp_path_factory.mktemp("household")
     for reader in HOUSEHOLD:
         enrol(Store(folder), reader, [read_voice(shared / f"data/voices/enrol/{reader}.flac", Settings())])

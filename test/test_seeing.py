@@ -5,15 +5,14 @@ from mpt_ros.cues import FirstBox, VisualCues
 from mpt_ros.errors import InputError
 from mpt_ros.geometry.pose import lengths
 from mpt_ros.models import catalogue, runtime
-from mpt_ros.simulation.scene import Actor, Panel, Robot, Scene, sweep
+from mpt_ros.simulation.scene import Actor, Panel, Scene, sweep
 from mpt_ros.simulation.textures import CLOTHES
 from mpt_ros.vision.clothes import BLACK_LEVEL
 
 from helpers.commands import mpt
 from helpers.drivers import with_images
-from helpers.scenes import between, ids, of_type, record
+from helpers.scenes import DEAF, between, ids, of_type, record
 
-DEAF = Robot(microphones={})
 WALK = [(0, 2.0, 0.8, 1.5), (4, 2.0, -0.8, 1.5)]
 
 

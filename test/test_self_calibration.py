@@ -20,9 +20,8 @@ from mpt_ros.simulation.scene import Actor, Scene, circle
 from helpers.commands import mpt, running, succeeds
 from helpers.drivers import restamped, with_audio
 from helpers.ros import probe
-from helpers.scenes import AUDIO, CAMERA_INFO, IMAGE, between, of_type, record, seconds, talker
+from helpers.scenes import AUDIO, CAMERA_INFO, CLOSED_LIPS, IMAGE, between, of_type, record, seconds, talker
 
-CLOSED_LIPS = 1  # a look whose lips are still in silence
 FIRST = talker(1.2, 0.35, 1.35, turns=[(0.2, 2.6), (5.6, 8)], look=CLOSED_LIPS)
 SECOND_TALKER = talker(1.2, -0.35, 1.35, turns=[(2.9, 5.4), (8.2, 10)], voice="john", look=CLOSED_LIPS)
 PACING = Actor([(t, 1.8, 0.8 * np.sin(1.2 * t), 1.4) for t in np.arange(0, 10.1, 0.1)], [(0.2, 10)])
@@ -135,8 +134,8 @@ def test_faces_on_a_television_whose_loudspeaker_is_elsewhere_correct_nothing():
         Scene(10, [replace(FIRST, path=[(0, 1.2, 0.13, 1.35)]), replace(SECOND_TALKER, path=[(0, 1.2, -0.13, 1.35)])])
     )
     loudspeaker = record(Scene(10, [replace(each, path=[(0, 0, 1.5, 1.35)]) for each in (FIRST, SECOND_TALKER)]))
-    entries = screen.without(AUDIO).entries + [entry for entry in loudspeaker.entries if entry.topic == AUDIO]
-    values = replace(screen, entries=sorted(entries, key=lambda entry: entry.arrival)).values(LIGHT)
+    sound = [entry for entry in loudspeaker.entries if entry.topic == AUDIO]
+    values = screen.without(AUDIO).plus(sound).values(LIGHT)
     assert of_type(values, Doubt) and not of_type(values, Correction)
 
 

@@ -66,8 +66,9 @@ def test_stray_stamps_spoil_neither_the_audio_nor_the_poses(dialogue, inputs):
 def test_a_step_of_the_drivers_clock_is_believed_within_a_second(step, moves_arrival, period):
     check, believed = StampCheck(), []
     for time in range(0, 6 * SECOND, period * MILLISECOND):
-        jump = step * SECOND * (time > 2 * SECOND)
-        if check.believes(time + jump, time + jump * moves_arrival + 30 * MILLISECOND):
+        stamp = time + step * SECOND if time > 2 * SECOND else time
+        sent = stamp if moves_arrival else time
+        if check.believes(stamp, sent + 30 * MILLISECOND):
             believed.append(time)
     missed = set(range(0, 6 * SECOND, period * MILLISECOND)) - set(believed)
     assert all(2 * SECOND < time <= 3.1 * SECOND for time in missed) and not (moves_arrival and missed)

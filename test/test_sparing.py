@@ -18,14 +18,13 @@ from mpt_ros.models.speech import SpeechDetector
 from mpt_ros.pipeline.graph import Graph
 from mpt_ros.settings import Settings
 from mpt_ros.settings.loading import from_values
-from mpt_ros.simulation.scene import Actor, Noise, Robot, Scene, sweep
+from mpt_ros.simulation.scene import Actor, Noise, Scene, sweep
 from mpt_ros.tools.doctor import examine_bag
 from mpt_ros.vision.changes import Changes
 
 from helpers.drivers import compressed
-from helpers.scenes import BLIND, IMAGE, between, of_type, record, seconds, talker
+from helpers.scenes import BLIND, DEAF, IMAGE, between, of_type, record, seconds, talker
 
-DEAF = Robot(microphones={})
 CAMERA = Camera.from_field_of_view(640, 480, np.radians(70))
 WALL = cv2.resize(np.random.default_rng(0).integers(60, 200, (12, 16, 3), dtype=np.uint8), (640, 480))
 

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -78,8 +77,8 @@ def test_a_track_without_evidence_widens_and_then_ends():
     assert late > 4 * early and not steps[-1].people
 
 
-def test_the_floor_stays_through_a_pause(dialogue):
-    pausing = replace(talker(2, 0.5), turns=[(0.2, 2), (4, 6)])
+def test_the_floor_stays_through_a_pause():
+    pausing = talker(2, 0.5, turns=[(0.2, 2), (4, 6)])
     steps = record(Scene(6, [pausing, talker(2, -0.5, turns=(), look=1)])).track()
     assert len({step.speaker.id for step in between(steps, 1)}) == 1
     assert between(steps, 3.8)[0].speaker.speaking < 0.1

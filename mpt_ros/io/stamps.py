@@ -26,7 +26,8 @@ def frame_of(message: Any) -> str:
 def seconds_text(stamp: int) -> str:
     """Decimal seconds, exact to the nanosecond, which a float of a date is not."""
     whole, part = divmod(abs(stamp), SECOND)
-    return f"{'-' * (stamp < 0)}{whole}.{part:09d}"
+    sign = "-" if stamp < 0 else ""
+    return f"{sign}{whole}.{part:09d}"
 
 
 class StampCheck:

@@ -13,7 +13,8 @@ class SqueezeExcite(nn.Module):
     def __init__(self, channels: int) -> None:
         super().__init__()
         squeezed = int(channels / 4 + 4) // 8 * 8
-        squeezed += 8 * (squeezed < 0.9 * channels / 4)
+        if squeezed < 0.9 * channels / 4:
+            squeezed += 8
         self.conv_reduce = nn.Conv2d(channels, squeezed, 1)
         self.conv_expand = nn.Conv2d(squeezed, channels, 1)
 

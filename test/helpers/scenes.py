@@ -14,9 +14,13 @@ from mpt_ros.simulation.scene import Actor, Noise, Robot, Scene, circle, facing_
 from mpt_ros.simulation.simulator import EPOCH, Simulator
 from mpt_ros.tools.track import run_bag
 
-AUDIO, INFO = "/audio/audio_stamped", "/audio/audio_info"
-IMAGE, CAMERA_INFO = "/camera/image_raw/compressed", "/camera/camera_info"
+AUDIO = "/audio/audio_stamped"
+INFO = "/audio/audio_info"
+IMAGE = "/camera/image_raw/compressed"
+CAMERA_INFO = "/camera/camera_info"
 BLIND = Robot(camera=None)
+DEAF = Robot(microphones={})
+CLOSED_LIPS = 1  # a look whose lips are still in silence. The other has a broad smile, whose landmarks shake.
 TABLE_ARRAYS = circle(8, 0.1, (1.0, 0.4, 0.8)) | circle(8, 0.1, (1.0, -0.4, 0.8), first=8)
 LEFT = Actor([(0, 2.0, 0.8, 1.5), (8, 2.3, 0.4, 1.5)], [(0.2, 3.6)], "ljspeech", "left", 0)
 RIGHT = Actor([(0, 2.4, -1.0, 1.6), (8, 2.0, -0.7, 1.6)], [(4.0, 8.0)], "john", "right", 1)
@@ -56,6 +60,9 @@ class Recording:
             replacement = edit(entry)
             edited += [entry] if replacement is None else replacement
         return replace(self, entries=sorted(edited, key=lambda entry: entry.arrival))
+
+    def plus(self, entries):
+        return replace(self, entries=sorted([*self.entries, *entries], key=lambda entry: entry.arrival))
 
     def without(self, *topics, start=-np.inf, end=np.inf):
         return self.edited(lambda e: [] if e.topic in topics and start <= seconds(e.arrival) < end else None)

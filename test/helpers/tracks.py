@@ -23,7 +23,8 @@ def face(tracklet, mouth, clothes=None, depth=False):
     along_axis = float(VIEW.pose.to_child(mouth)[2])
     size = VIEW.camera.fy * Models().body.face_height / along_axis
     centre = pixel - [0, size / 4]
-    return Tracklet(tracklet, centre, size, pixel, 0.9, NO_MAPS, np.zeros(3), depth=along_axis * depth, clothes=clothes)
+    measured = along_axis if depth else 0.0
+    return Tracklet(tracklet, centre, size, pixel, 0.9, NO_MAPS, np.zeros(3), depth=measured, clothes=clothes)
 
 
 class Bench:
