@@ -44,6 +44,7 @@ class BadgeReading:
     pose = Pose()
     origin = np.zeros(3)
     measures_range = True
+    is_level = False
     clutter_time = 0.0
     chance = 0.01
     glimpse = None

@@ -135,4 +135,4 @@ def test_a_talker_amid_microphones_at_head_height_keeps_their_height_while_hidde
     walker = Actor([(0, 4.6, 1.1, 1.55), (1.5, 4.6, 0.6, 1.55), (8, 4.6, -0.5, 1.55)], [(0.2, 8)])
     steps = between(record(replace(OFFICE, seconds=8, actors=[walker])).track(), 3)
     assert not any(step.speaker.seen for step in steps)
-    assert max(abs(step.speaker.position[2] - 1.55) for step in steps) < 0.2  # about a head
+    assert max(abs(step.speaker.position[2] - 1.55) for step in steps) < 0.15

@@ -94,9 +94,10 @@ class PositionFilter:
         self.particles.weigh(log_likelihood)
         self._note_change()
 
-    def predict(self, seconds: float, is_seen: bool, is_sensed: bool) -> None:
+    def predict(self, seconds: float, is_seen: bool, is_placed: bool) -> None:
+        """`is_placed` says whether the latest measurements bear on its height, so that the stature may follow."""
         model = self._model
-        self._follow_stature(seconds, is_seen, is_sensed)
+        self._follow_stature(seconds, is_seen, is_placed)
         self._unranged += seconds
         if not (is_seen and self._has_depth):  # which holds between two looks at a steady face
             drifted = math.sqrt(self._range_error**2 + model.range_drift**2 * seconds)
@@ -129,10 +130,10 @@ class PositionFilter:
         too_near = np.maximum(self._body.personal_space - lengths(points - self._range_origin), 0)
         return -0.5 * (too_near / self._body.personal_spread) ** 2
 
-    def _follow_stature(self, seconds: float, is_seen: bool, is_sensed: bool) -> None:
+    def _follow_stature(self, seconds: float, is_seen: bool, is_placed: bool) -> None:
         if is_seen:
             self._seen_time += seconds
-        if self._seen_time > self._body.stature_after and is_sensed:
+        if self._seen_time > self._body.stature_after and is_placed:
             height = float(self.position[2])
             stature = height if self.stature is None else self.stature
             self.stature = stature + min(1.0, seconds / self._body.stature_time) * (height - stature)

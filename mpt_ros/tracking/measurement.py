@@ -75,6 +75,10 @@ class Measurement(Protocol):
         """Whether its range is measured, rather than guessed from what is usual."""
 
     @property
+    def is_level(self) -> bool:
+        """Whether it gives a place on the floor plan alone, as microphones at head height around a room do."""
+
+    @property
     def chance(self) -> float:
         """The density of this measurement if it is from someone who may be anywhere."""
 

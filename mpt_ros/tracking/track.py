@@ -194,8 +194,16 @@ class Track:
             self._speaking = predict_speaking(
                 self._speaking, others_silent, self.since(Sense.HEARING), seconds, activity
             )
-        self._filter.predict(seconds, self.is_seen, is_sensed=self.unsensed < self._models.filter.seen_for)
+        self._filter.predict(seconds, self.is_seen, self._is_placed())
         self._colour_weight *= math.exp(-seconds / self._models.appearance.memory)
+
+    def _is_placed(self) -> bool:
+        """Level peaks don't count, or the stature would wander with the very estimate that it is to hold."""
+        if self.is_seen:
+            return True
+        heard = self._contacts.get(Sense.HEARING)
+        is_level = heard is not None and heard.measurement.is_level
+        return self.unsensed < self._models.filter.seen_for and not is_level
 
     def update(self, measurement: Measurement, scan: Scan, share: float) -> None:
         """Take a measurement, by the probability `share` that it is this track's."""

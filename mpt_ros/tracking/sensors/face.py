@@ -97,6 +97,7 @@ class FaceMeasurement:
         self.origin = sighting.camera
         self.chance = ANYWHERE
         self.measures_range = bool(tracklet.depth)
+        self.is_level = False
         self.glimpse = Glimpse(
             tracklet=tracklet.id,
             box=_source_box(tracklet, shot.cues),

@@ -48,7 +48,7 @@ class PeakMeasurement:
         self._acuity = Acuity(cues.array, cues.pose, models)
         self._direction = unit(peak.position - self.origin)
         self._is_grazing = self._acuity.is_grazing(self._direction)
-        self._is_level = self._acuity.is_level(peak.position)
+        self.is_level = self._acuity.is_level(peak.position)
         self._distance = math.dist(peak.position, self.origin) if self.measures_range else self._usual_range
         sharpness = self._model.sharpness * math.sqrt((peak.bins + self._model.spare_bins) * len(cues.array.spacings))
         self._sharpness = cues.speech * min(sharpness, self._model.sharpest)
@@ -76,7 +76,7 @@ class PeakMeasurement:
         offsets = points - self.origin
         if self._is_grazing:
             return np.interp(self._acuity.azimuths(offsets), AZIMUTHS, self._by_azimuth)
-        if self._is_level:
+        if self.is_level:
             offsets = self._acuity.levelled(offsets, self._peak.position - self.origin)
         return self._log_likelihood_from(offsets if self.measures_range else self._usual_range * unit(offsets))
 
@@ -134,7 +134,7 @@ class PeakMeasurement:
 
     def _direction_for(self, track: Track) -> Array:
         """Return, of the directions that the peak may as well have, the nearest to a track."""
-        if self._is_level:
+        if self.is_level:
             return unit(self._acuity.levelled(self._peak.position - self.origin, track.position - self.origin))
         return self._acuity.nearest_alike(self._direction, track.position)
 
