@@ -191,6 +191,14 @@ def test_the_command_refuses_a_second_name_a_second_voice_and_a_mixture_unless_f
     assert len(contents(folder)) == len(before) + 1
 
 
+def test_a_recording_is_not_taken_for_the_name_that_was_left_out(tmp_path):
+    files = [tmp_path / "first.wav", tmp_path / "second.wav"]
+    for file in files:
+        soundfile.write(file, scene_speech("john")[: 8 * RATE] / 20, RATE)
+    assert "name first" in refusal("enroll", *files, "--voices", tmp_path / "voices")
+    assert not (tmp_path / "voices").exists()
+
+
 def test_the_refusal_and_the_docs_ask_for_the_same_amount_of_speech(tmp_path):
     with pytest.raises(InputError, match=f"Give {LEAST_SPEECH:g} s or more"):
         enrol(Store(tmp_path), "john", [scene_speech("john")[: 3 * RATE]])

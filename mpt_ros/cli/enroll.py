@@ -1,8 +1,10 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from mpt_ros.cli.options import add_recordings, note_absences, settings_of
+from mpt_ros.errors import InputError
 from mpt_ros.identity.enrolment import enrol
 from mpt_ros.identity.store import Store
 from mpt_ros.io.audio_files import read_voice
@@ -17,6 +19,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    if Path(arguments.name).suffix and Path(arguments.name).is_file():
+        raise InputError(f"{arguments.name} is a file, not a name. Give the person's name first, then the recordings.")
     settings = settings_of(arguments)
     ensure([catalogue.SPEECH, catalogue.VOICE])
     recordings = [read_voice(path, settings, arguments.start, arguments.end) for path in arguments.audio]
