@@ -133,6 +133,17 @@ def test_a_file_that_tells_no_place_is_refused_and_one_that_is_cut_short_is_read
     assert 20 < sum(isinstance(value, Picture) for value in read_file(tmp_path / "cut.mkv", Settings())) < 30
 
 
+def test_a_title_in_an_old_encoding_does_not_keep_a_file_from_being_read(tmp_path):
+    with soundfile.SoundFile(tmp_path / "tagged.wav", "w", RATE, 6) as file:
+        file.title = "Cafe"
+        file.write(np.full((RATE, 6), 0.1))
+    tagged = (tmp_path / "tagged.wav").read_bytes()
+    assert tagged.count(b"Cafe") == 1
+    (tmp_path / "tagged.wav").write_bytes(tagged.replace(b"Cafe", "Café".encode("latin-1")))
+    *_, last = read_file(tmp_path / "tagged.wav", from_values({"array.preset": "respeaker_usb_v2"}))
+    assert last.stamp / SECOND == pytest.approx(1, abs=0.05)
+
+
 def test_time_goes_on_through_two_files_that_were_joined(tmp_path):
     part = write_film(tmp_path / "part.ts", [np.zeros((64, 64, 3), np.uint8)] * 50, np.full(2 * RATE, 0.1)).read_bytes()
     (tmp_path / "joined.ts").write_bytes(2 * part)
