@@ -81,7 +81,7 @@ class ExistenceModel:
     unproven: float = 0.85  # the most that it reaches while it may be one burst of clutter
     confirmed_above: float = 0.9
     ended_below: float = 0.1  # for a confirmed track
-    trial: float = 1.5  # s that a track which isn't confirmed may go without evidence
+    trial: float = 1.5  # s that a track which isn't confirmed, or may be misplaced, may go without evidence
     surely_there: float = 0.5  # s since evidence, within which a track can have a duplicate
     same_azimuth: float = 0.15  # rad from the array, within which one is
     same_range: float = 4.0  # squared standard deviations, likewise

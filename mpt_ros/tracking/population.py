@@ -159,6 +159,8 @@ class Population:
         model = self._models.existence
         if track.wears_other_clothes or (track.glimpse and track.glimpse.is_picture):
             return False
+        if track.may_be_misplaced and track.unsensed > model.trial:
+            return False
         if track.id or track.is_noise:
             return track.existence > model.ended_below and track.overdue < self.settings.tracker.memory
         return track.existence > model.started_above / 2 and track.unsensed < model.trial

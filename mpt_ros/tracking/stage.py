@@ -40,6 +40,7 @@ class Tracker:
         self._population: Population | None = None  # made at the first step, which tells the fixed frame
         self._ignored = IgnoredSources(self._models.existence)
         self._doubt = Doubt(layout=0.0, timing=0.0)
+        self._offsets: dict[type[Sensed], float] = {}  # s that were added to each sensor's latest stamp
         self._stamp = 0
         self._muted_until = 0
         self._hearing_until = 0
@@ -93,6 +94,7 @@ class Tracker:
             self._hearing_until = heard.stamp + HEARING_LASTS
         population.predict(step.stamp, is_muted=step.stamp < self._muted_until)
         self._sense(step, population)
+        self._note_restamping(step, population)
         for superseded in self._persons.assign(population.confirmed, step.stamp):
             population.end(superseded)
 
@@ -122,6 +124,14 @@ class Tracker:
                     population.end_all()
                 if step.stamp - scan.stamp < TOO_OLD:
                     population.update(scan, self._persons.have_two_names)
+
+    def _note_restamping(self, step: Step, population: Population) -> None:
+        """Wrong stamps on a turning head put people where nobody is, and out of view nothing would disprove that."""
+        for cues in step.every(Sensed):
+            if self._offsets.get(type(cues), cues.offset) != cues.offset:
+                for track in population.tracks:
+                    track.doubt_place()
+            self._offsets[type(cues)] = cues.offset
 
     def _weigh_voice(self, scores: VoiceScores) -> None:
         """D'Arca's feedback. The voice says who the talker is or, where two sound as one, which of them talks."""

@@ -51,6 +51,7 @@ class Track:
         self._born_at = now
         self._sensed_at = now
         self._excused = 0.0  # s since then
+        self._may_be_misplaced = False
         self._bias: Array | None = None  # of the latest sound, once it has been asked for
         self._voice = VoiceCheck(models.noise)
         self._colour: Array | None = None
@@ -132,6 +133,11 @@ class Track:
         return (self._now - self._sensed_at) / SECOND
 
     @property
+    def may_be_misplaced(self) -> bool:
+        """Whether it hasn't been seen or heard since a sensor's stamps proved to be wrong."""
+        return self._may_be_misplaced
+
+    @property
     def colour(self) -> Array | None:
         return self._colour
 
@@ -178,6 +184,9 @@ class Track:
     def confirm(self, track_id: int) -> None:
         self._id = track_id
 
+    def doubt_place(self) -> None:
+        self._may_be_misplaced = True
+
     def predict(self, now: int, departure_rate: float, others_silent: float | None, is_muted: bool) -> None:
         """`others_silent` is the probability that nobody else speaks, or None while nothing listens."""
         seconds = (now - self._now) / SECOND
@@ -221,6 +230,7 @@ class Track:
         self._contacts[scan.sense] = Contact(measurement, scan.stamp, self._now)
         self._sensed_at = self._now
         self._excused = 0.0
+        self._may_be_misplaced = False
         self._bias = None
         if measurement.glimpse is not None:
             self._note_colour(measurement.glimpse.colour)
