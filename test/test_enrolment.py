@@ -191,11 +191,12 @@ def test_the_command_refuses_a_second_name_a_second_voice_and_a_mixture_unless_f
     assert len(contents(folder)) == len(before) + 1
 
 
-def test_a_recording_is_not_taken_for_the_name_that_was_left_out(tmp_path):
+def test_a_recording_is_not_taken_for_the_name_that_was_left_out(tmp_path, dialogue_bag):
     files = [tmp_path / "first.wav", tmp_path / "second.wav"]
     for file in files:
         soundfile.write(file, scene_speech("john")[: 8 * RATE] / 20, RATE)
-    assert "name first" in refusal("enroll", *files, "--voices", tmp_path / "voices")
+    for first in (files[0], dialogue_bag):
+        assert "not a name" in refusal("enroll", first, files[1], "--voices", tmp_path / "voices")
     assert not (tmp_path / "voices").exists()
 
 
