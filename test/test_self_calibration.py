@@ -111,6 +111,16 @@ def test_early_images_are_restamped_and_leave_no_ghost(conversation):
     assert {len(step.people) for step in between(after, seconds(after[0].stamp) + 2)} == {2}
 
 
+def test_restamping_the_images_spares_someone_who_was_only_heard():
+    behind = talker(-1, 1.5, turns=[(0.2, 1.3)], voice="john")
+    recording = record(Scene(7.5, [replace(FIRST, turns=()), behind]), turning)
+    values = shifted(recording, (IMAGE, CAMERA_INFO), stamps=-0.6).values(LIGHT)
+    (correction,) = of_type(values, Correction)
+    after = of_type(values[values.index(correction) :], People)
+    assert seconds(after[-1].stamp) > seconds(after[0].stamp) + 2
+    assert all(any(person.position[0] < 0 for person in step.people) for step in after)
+
+
 def test_late_audio_is_restamped():
     recording = shifted(record(Scene(10, [PACING]), turning), (AUDIO,), stamps=0.2, arrivals=0.2)
     (correction,) = of_type(recording.values(LIGHT), Correction)

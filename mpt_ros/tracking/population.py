@@ -87,6 +87,12 @@ class Population:
     def end(self, track: Track) -> None:
         self.tracks.remove(track)
 
+    def doubt_places(self, sense: Sense) -> None:
+        """Every track that a sense has placed is to end, unless it is soon seen or heard again."""
+        for track in self.tracks:
+            if track.contact(sense):
+                track.doubt_place()
+
     def end_all(self) -> None:
         self.tracks = []
 
@@ -159,7 +165,7 @@ class Population:
         model = self._models.existence
         if track.wears_other_clothes or (track.glimpse and track.glimpse.is_picture):
             return False
-        if track.may_be_misplaced and track.unsensed > model.trial:
+        if track.doubted > model.trial:
             return False
         if track.id or track.is_noise:
             return track.existence > model.ended_below and track.overdue < self.settings.tracker.memory

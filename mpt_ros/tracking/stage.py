@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Iterator
 
-from mpt_ros.cues import SECOND, AcousticCues, Doubt, People, Person, Sensed, Step, Value, VoiceScores
+from mpt_ros.cues import SECOND, AcousticCues, Doubt, People, Person, Sensed, Step, Value, VisualCues, VoiceScores
 from mpt_ros.errors import InputError
 from mpt_ros.geometry.pose import angle_between
 from mpt_ros.settings import Settings
@@ -40,7 +40,7 @@ class Tracker:
         self._population: Population | None = None  # made at the first step, which tells the fixed frame
         self._ignored = IgnoredSources(self._models.existence)
         self._doubt = Doubt(layout=0.0, timing=0.0)
-        self._offsets: dict[type[Sensed], float] = {}  # s that were added to each sensor's latest stamp
+        self._offsets: dict[Sense, float] = {}  # s that were added to each sensor's latest stamp
         self._stamp = 0
         self._muted_until = 0
         self._hearing_until = 0
@@ -127,11 +127,13 @@ class Tracker:
 
     def _note_restamping(self, step: Step, population: Population) -> None:
         """Wrong stamps on a turning head put people where nobody is, and out of view nothing would disprove that."""
-        for cues in step.every(Sensed):
-            if self._offsets.get(type(cues), cues.offset) != cues.offset:
-                for track in population.tracks:
-                    track.doubt_place()
-            self._offsets[type(cues)] = cues.offset
+        latest = {Sense.SIGHT: step.newest(VisualCues), Sense.HEARING: step.newest(AcousticCues)}
+        for sense, cues in latest.items():
+            if cues is None:
+                continue
+            if self._offsets.get(sense, cues.offset) != cues.offset:
+                population.doubt_places(sense)
+            self._offsets[sense] = cues.offset
 
     def _weigh_voice(self, scores: VoiceScores) -> None:
         """D'Arca's feedback. The voice says who the talker is or, where two sound as one, which of them talks."""

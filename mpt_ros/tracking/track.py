@@ -51,7 +51,7 @@ class Track:
         self._born_at = now
         self._sensed_at = now
         self._excused = 0.0  # s since then
-        self._may_be_misplaced = False
+        self._doubted: float | None = None
         self._bias: Array | None = None  # of the latest sound, once it has been asked for
         self._voice = VoiceCheck(models.noise)
         self._colour: Array | None = None
@@ -133,9 +133,9 @@ class Track:
         return (self._now - self._sensed_at) / SECOND
 
     @property
-    def may_be_misplaced(self) -> bool:
-        """Whether it hasn't been seen or heard since a sensor's stamps proved to be wrong."""
-        return self._may_be_misplaced
+    def doubted(self) -> float:
+        """Seconds since its place was put in doubt, less the muted ones, or 0 if it has been seen or heard since."""
+        return self._doubted or 0.0
 
     @property
     def colour(self) -> Array | None:
@@ -185,7 +185,7 @@ class Track:
         self._id = track_id
 
     def doubt_place(self) -> None:
-        self._may_be_misplaced = True
+        self._doubted = 0.0
 
     def predict(self, now: int, departure_rate: float, others_silent: float | None, is_muted: bool) -> None:
         """`others_silent` is the probability that nobody else speaks, or None while nothing listens."""
@@ -195,6 +195,8 @@ class Track:
             self._excused += seconds
         else:
             self._existence = predict_existence(self._existence, departure_rate, seconds)
+            if self._doubted is not None:
+                self._doubted += seconds
         activity = self._models.activity
         if others_silent is None:
             self._speaking = fade_speaking(self._speaking, seconds, activity)
@@ -230,7 +232,7 @@ class Track:
         self._contacts[scan.sense] = Contact(measurement, scan.stamp, self._now)
         self._sensed_at = self._now
         self._excused = 0.0
-        self._may_be_misplaced = False
+        self._doubted = None
         self._bias = None
         if measurement.glimpse is not None:
             self._note_colour(measurement.glimpse.colour)
