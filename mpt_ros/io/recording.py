@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from multiprocessing import parent_process
 from pathlib import Path
 
 from tqdm import tqdm
@@ -112,6 +113,7 @@ def _with_progress(entries: Iterable[Entry], path: Path, start: int, end: int) -
         delay=3,
         mininterval=0.2 if sys.stderr.isatty() else 10,
         leave=False,
+        disable=parent_process() is not None,  # workers' bars would overwrite each other
     ) as progress:
         for entry in entries:
             yield entry
