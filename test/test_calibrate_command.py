@@ -12,7 +12,7 @@ from mpt_ros.io.messages import transforms
 from mpt_ros.nodes.bringup.plan import plan
 from mpt_ros.settings.loading import load
 from mpt_ros.settings.sections import read_values
-from mpt_ros.simulation.scene import Actor, Robot, Scene
+from mpt_ros.simulation.scene import Actor, Robot, Scene, circle
 from mpt_ros.simulation.simulator import EPOCH
 
 from helpers.commands import refusal, succeeds
@@ -56,6 +56,17 @@ def test_two_swapped_channels_are_put_right(tmp_path):
     recording, out = miswired(replace(PACING, seconds=9), 0, [2, 1, 3, 4], 0), tmp_path / "calibration.yaml"
     succeeds("calibrate", recording.write(tmp_path / "bag"), "--out", out)
     assert np.median(recording.errors(recording.track(read_values(out) | {"camera.topic": "none"})).bearing) < 4
+
+
+def test_six_channels_in_any_order_are_put_right(tmp_path):
+    """A partly right order gives good bearings where the person walked, so each channel's place is checked."""
+    ring, order = circle(6, 0.046), [0, 3, 4, 2, 1, 5]
+    recording = miswired(replace(PACING, seconds=9, robot=Robot(microphones=ring)), 0, order, 0)
+    succeeds("calibrate", recording.write(tmp_path / "bag"), "--out", tmp_path / "calibration.yaml")
+    found = load([tmp_path / "calibration.yaml"]).calibration
+    turn = Pose.from_xyz_rpy([0, 0, 0, 0, 0, np.radians(found.rotation)])
+    for channel, place in zip(found.order, ring.values(), strict=True):
+        assert turn.to_parent(place) == pytest.approx(ring[order.index(channel)], abs=0.005)
 
 
 @pytest.mark.parametrize(

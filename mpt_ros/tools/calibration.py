@@ -7,12 +7,13 @@ that the face is the talker's, this needs no lips, and it is finer than the corr
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from mpt_ros.calibration.history import History
-from mpt_ros.calibration.layouts import Layouts, Order, completed, swaps, usual_orders
+from mpt_ros.calibration.layouts import ANY_SWAP, Layouts, Order, completed, swaps, usual_orders
 from mpt_ros.calibration.timing_check import TimingCheck
 from mpt_ros.cues import BLOCK, RATE, AcousticCues, Value, VisualCues
 from mpt_ros.errors import InputError
@@ -142,9 +143,16 @@ def _plainest_layout(array: MicrophoneArray, sounds: list[tuple[Array, Array]]) 
         row, column = divmod(int(coherence.argmax()), coherence.shape[1])
         return _Trial(float(coherence.max()), orders[row], float(layouts.turns[column]))
 
-    best = best_of(usual_orders(array))
-    while (swapped := best_of(swaps(best.order))).coherence > best.coherence:
-        best = swapped
+    @cache
+    def climb_from(order: Order) -> _Trial:
+        """Swap two channels at a time, for as long as that helps."""
+        step = best_of([order, *swaps(order)])
+        return step if step.order == order else climb_from(step.order)
+
+    # One climb can end on an order that is only partly right, so a small array has many.
+    usual = usual_orders(array)
+    starts = usual if len(array.channels) <= ANY_SWAP else [best_of(usual).order]
+    best = max(map(climb_from, starts), key=lambda trial: trial.coherence)
     plain = [best_of([array.channels]), best_of([array.channels[::-1]])]
     return next((trial for trial in plain if trial.coherence >= NEARLY_AS_GOOD * best.coherence), best)
 
