@@ -9,13 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mpt_ros.calibration.layouts import Layouts, usual_orders
+from mpt_ros.calibration.reports import suspicions
 from mpt_ros.calibration.stage import Calibrator
 from mpt_ros.cues import SECOND, Correction, Doubt, People
 from mpt_ros.geometry.microphones import microphone_array
 from mpt_ros.geometry.pose import Pose, lengths
 from mpt_ros.geometry.presets import PRESETS
 from mpt_ros.settings.loading import from_values, load
-from mpt_ros.simulation.scene import Actor, Scene, circle
+from mpt_ros.simulation.scene import Actor, Robot, Scene, circle
 
 from helpers.commands import mpt, running, succeeds
 from helpers.drivers import restamped, with_audio
@@ -70,6 +71,14 @@ def test_rotated_channels_are_doubted_then_corrected(rotated):
         assert (
             np.linalg.eigvalsh(person.covariance[:2, :2]).min() > 0.9 * doubt.layout * lengths(person.position[:2]) ** 2
         )
+
+
+def test_six_channels_in_no_usual_order_are_reported_and_not_miscorrected():
+    recording = record(Scene(10, [FIRST, SECOND_TALKER], Robot(microphones=circle(6, 0.046))))
+    assert not any(suspicions(doubt) for doubt in of_type(recording.values(LIGHT), Doubt))
+    values = with_audio(recording, lambda samples: samples[:, [2, 0, 4, 3, 1, 5]]).values(LIGHT)
+    assert "mpt calibrate" in suspicions(of_type(values, Doubt)[-1])["layout"]
+    assert not of_type(values, Correction)
 
 
 def test_one_talker_who_stays_in_one_place_undoes_a_correction_that_was_wrong():

@@ -19,6 +19,7 @@ from scipy.special import betaln, softmax
 
 from mpt_ros.calibration.history import FacePath, History
 from mpt_ros.calibration.layouts import Layouts, Order, mirrors, shifts, usual_orders
+from mpt_ros.calibration.wiring_check import WiringCheck, needs_wiring_check
 from mpt_ros.geometry.microphones import MicrophoneArray
 from mpt_ros.geometry.pose import Array, angle_between, lengths
 
@@ -144,6 +145,7 @@ class LayoutCheck:
         self._configured = (orders.index(configured.order), turn)
         self._is_present = self._layouts.distances(0, 0) < LAYOUT.alike
         self._log_prior = np.log(self._prior(tuple(sorted(array.channels))))
+        self._wiring = WiringCheck(array) if needs_wiring_check(array) else None
         self._places: list[_Place] = []
         self._trust = 0.0  # the greatest support that the layout in use has had
         self._sounds = 0.0  # segments that had one
@@ -178,6 +180,8 @@ class LayoutCheck:
             blocks = history.voiced_in(begin, finish)
             table = sum(block.peak.bins * block.peak.table for block in blocks)
             has_sound = sum(block.peak.bins for block in blocks) >= LAYOUT.fewest_bins
+            if has_sound and self._wiring:
+                self._wiring.take(np.asarray(table))
             if faces and (has_sound or not blocks):
                 self._weigh(finish, np.asarray(table) if has_sound else None, faces, rotations[index], origins[index])
         recent = [place for place in self._places if end - place.seen_at < LAYOUT.place_lasts]
@@ -228,7 +232,7 @@ class LayoutCheck:
         scores = self._log_prior + support
         scores[0, 0] = np.logaddexp(scores[0, 0], self._trust + LAYOUT.unrelated)
         posterior = softmax(scores)
-        doubt = float(posterior[~self._is_present].sum())
+        doubt = max(float(posterior[~self._is_present].sum()), self._wiring.doubt if self._wiring else 0.0)
         if present >= 0 or scores[~self._is_present].max() <= self._trust:
             return Verdict(doubt, None)
 
