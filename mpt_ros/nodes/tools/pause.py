@@ -18,7 +18,9 @@ from mpt_ros.nodes.transport.names import check_namespace
 from mpt_ros.pipeline.stages import NODES
 from mpt_ros.settings.sections import absolute
 
-DISCOVERY = 3.0  # s for which the nodes are looked for
+SHORTEST_SEARCH = 4.0  # s: Fast DDS announces each process every 3 s, and the first announcement may be lost
+LONGEST_SEARCH = 10.0  # s
+POLL = 0.1  # s
 PATIENCE = 20.0  # s for an answer
 STEPS = {  # by whether it is to be active, and by its state
     (False, State.PRIMARY_STATE_ACTIVE): [Transition.TRANSITION_DEACTIVATE],
@@ -36,7 +38,7 @@ def switch_nodes(namespace: str, is_active: bool) -> list[str]:
     getters = {name: node.create_client(GetState, f"{name}/get_state") for name in names}
     changers = {name: node.create_client(ChangeState, f"{name}/change_state") for name in names}
     listers = {name: node.create_client(ListParameters, f"{name}/list_parameters") for name in names}
-    time.sleep(DISCOVERY)
+    _await_discovery([(getters[name], changers[name], listers[name]) for name in names])
     ours = [name for name in names if getters[name].service_is_ready() and _is_ours(node, listers[name])]
     failed = []
     for name in ours:
@@ -52,6 +54,17 @@ def switch_nodes(namespace: str, is_active: bool) -> list[str]:
     if failed:
         raise InputError(f"{', '.join(failed)} didn't switch. Read its log, and start it again if it was shut down.")
     return ours
+
+
+def _await_discovery(clients: list[tuple[Any, Any, Any]]) -> None:
+    """Take each node's three clients. On a busy computer, go on until some node is found, with all its services."""
+    deadline = time.monotonic() + LONGEST_SEARCH
+    time.sleep(SHORTEST_SEARCH)
+    while time.monotonic() < deadline:
+        found = [(changer, lister) for getter, changer, lister in clients if getter.service_is_ready()]
+        if found and all(changer.service_is_ready() and lister.service_is_ready() for changer, lister in found):
+            return
+        time.sleep(POLL)
 
 
 def _is_ours(node: Node, client: Any) -> bool:
