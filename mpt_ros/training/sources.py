@@ -58,10 +58,6 @@ def workers() -> ProcessPoolExecutor:
 
 
 def on_every_core(job: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[Result]:
-    """Run a job that may simulate a scene, for each task. Yield the results in order."""
-    from mpt_ros.simulation import voices
-
-    for voice in voices.VOICES:  # before the workers would each synthesise it
-        voices.scene_speech(voice)
+    """Run a job for each task. Yield the results in order."""
     with workers() as pool:
         yield from tqdm(pool.map(job, tasks), "preparing", len(tasks), unit="scene", mininterval=2)
