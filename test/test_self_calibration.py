@@ -81,6 +81,11 @@ def test_six_channels_in_no_usual_order_are_reported_and_not_miscorrected():
     assert not of_type(values, Correction)
 
 
+def test_a_wide_ring_that_is_wired_right_is_not_doubted():
+    values = record(Scene(10, [FIRST, SECOND_TALKER], Robot(microphones=circle(8, 0.17)))).values(LIGHT)
+    assert max(doubt.layout for doubt in of_type(values, Doubt)) < 0.1
+
+
 def test_one_talker_who_stays_in_one_place_undoes_a_correction_that_was_wrong():
     recording = record(Scene(10, [replace(FIRST, turns=[(0.2, 2.6), (3.4, 6), (6.6, 10)])]))
     shifted_channels = with_audio(recording, lambda samples: samples[:, [0, 2, 3, 4, 1]]).values(LIGHT)

@@ -1,6 +1,7 @@
 """Whether the channels are in an order that the layout check doesn't try, as a hand-wired array's may be.
 
-Under the true order, some direction fits a sound about as well as any does under another order. That needs no face.
+Under the true order, swapping two channels makes no sound fit a direction clearly better. That needs no face. Shifts
+and mirror images are no rivals: on a ring they only sample other directions.
 """
 
 from __future__ import annotations
@@ -11,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
-from mpt_ros.calibration.layouts import ANY_ORDER, ANY_SWAP, Layouts, usual_orders
+from mpt_ros.calibration.layouts import ANY_ORDER, ANY_SWAP, Layouts, swaps
 from mpt_ros.geometry.microphones import MicrophoneArray
 from mpt_ros.geometry.pose import Array, unit
 
@@ -40,7 +41,8 @@ def needs_wiring_check(array: MicrophoneArray) -> bool:
 
 class WiringCheck:
     def __init__(self, array: MicrophoneArray) -> None:
-        self._layouts = Layouts(array, usual_orders(array), np.arange(0, 360, WIRING.turn_step))
+        orders = [array.channels, *swaps(array.channels)]
+        self._layouts = Layouts(array, orders, np.arange(0, 360, WIRING.turn_step))
         level = unit(np.cross(array.upward, np.eye(3)[np.abs(array.upward).argmin()]))
         elevations = np.radians(WIRING.elevations)[:, None, None, None]
         self._points = WIRING.distance * (np.cos(elevations) * level + np.sin(elevations) * array.upward)
