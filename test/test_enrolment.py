@@ -196,7 +196,8 @@ def test_a_recording_is_not_taken_for_the_name_that_was_left_out(tmp_path, dialo
     for file in files:
         soundfile.write(file, scene_speech("john")[: 8 * RATE] / 20, RATE)
     for first in (files[0], dialogue_bag):
-        assert "not a name" in refusal("enroll", first, files[1], "--voices", tmp_path / "voices")
+        said = refusal("enroll", first, files[1], "--voices", tmp_path / "voices")
+        assert "not a name" in said and "name before the recordings" in said
     assert not (tmp_path / "voices").exists()
 
 

@@ -121,6 +121,7 @@ def test_early_images_are_restamped_and_leave_no_ghost(conversation):
     values = shifted(conversation, (IMAGE, CAMERA_INFO), stamps=-0.6).values(LIGHT)
     (correction,) = of_type(values, Correction)
     assert correction.camera_offset == pytest.approx(0.6, abs=0.04) and correction.audio_offset == 0
+    assert max(len(step.people) for step in between(of_type(values, People), 8.5)) == 2
     after = of_type(values[values.index(correction) :], People)
     assert {len(step.people) for step in between(after, seconds(after[0].stamp) + 2)} == {2}
 
