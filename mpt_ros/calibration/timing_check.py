@@ -17,10 +17,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 from scipy.special import logsumexp, softmax
 
 from mpt_ros.calibration.history import History, PoseTrail, Shot
+from mpt_ros.calibration.voice_lag import BIASES, VOICE_LAG, lag_evidence
 from mpt_ros.geometry.microphones import MicrophoneArray
 from mpt_ros.geometry.pose import Array, lengths, unit
 
@@ -43,13 +43,6 @@ class TimingModel:
     mismatch: float = 0.02  # the likelihood of three faces that aren't one person's
     image_weight: float = 0.5  # as the threes overlap
     most_of_images: float = 5.0  # the log-likelihood ratio of one second
-
-    bearing_error: float = 0.06  # rad, of a block's peak
-    stray: float = 0.15  # the likelihood of a peak that is no face's
-    bias: float = 0.2  # rad: the greatest error that all the bearings may share
-    bias_step: float = 0.02  # rad
-    bias_drift: float = 0.03  # rad, by which each second's own differs from that
-    block_weight: float = 0.45  # as echoes mislead neighbouring blocks alike
     most_of_voices: float = 3.0
 
     pair_times: tuple[float, float] = (0.15, 0.6)  # s between two blocks whose directions are compared
@@ -67,7 +60,6 @@ class TimingModel:
 TIMING = TimingModel()
 REACH = round(TIMING.longest / TIMING.step)
 OFFSETS = TIMING.step * np.arange(-REACH, REACH + 1)
-BIASES = np.arange(-TIMING.bias, TIMING.bias + TIMING.bias_step / 2, TIMING.bias_step)
 DIFFERENCES = np.clip(np.arange(len(OFFSETS)) - np.arange(len(OFFSETS))[:, None], -REACH, REACH) + REACH
 
 
@@ -88,7 +80,7 @@ class TimingCheck:
     def __init__(self) -> None:
         self._images = np.zeros(len(OFFSETS))  # by the camera's offset
         self._turns = np.zeros(len(OFFSETS))  # by the audio's
-        self._voices = np.zeros((len(OFFSETS), len(BIASES)))  # by the audio's less the camera's
+        self._voices = np.zeros((VOICE_LAG.sectors, len(OFFSETS), len(BIASES)))  # by the audio's less the camera's
 
     def take_images(self, history: History, start: float, end: float) -> None:
         if not _has_turned(history.camera, start, end):
@@ -113,27 +105,16 @@ class TimingCheck:
         self._turns = _accumulated(self._turns, np.maximum(in_the_room, on_the_robot), TIMING.most_of_voices)
 
     def take_voices(self, history: History, array: MicrophoneArray, start: float, end: float) -> None:
-        blocks = history.voiced_in(start, end)
-        if not blocks:
-            return
-        heard = _bearings(array, np.array([block.position for block in blocks]))
-        times = np.array([block.time for block in blocks])[:, None] + OFFSETS
-        talkers = []
-        for path in history.paths.values():
-            seen = _bearings(array, path.around(history.array, times))
-            is_known = np.isfinite(seen)
-            if is_known.any() and np.ptp(seen[is_known]) > TIMING.bearing_error:
-                talkers.append(_agreement(heard, seen))
-        if talkers:
-            likelihood = np.exp(np.max(talkers, axis=0) - np.max(talkers))
-            blurred = gaussian_filter1d(likelihood, TIMING.bias_drift / TIMING.bias_step, axis=1, mode="nearest")
-            self._voices = _accumulated(self._voices, np.log(blurred + 1e-12), TIMING.most_of_voices)
+        if evidence := lag_evidence(history, array, start, end, OFFSETS):
+            sector, by_lag = evidence
+            self._voices[sector] = _accumulated(self._voices[sector], by_lag, TIMING.most_of_voices)
 
     def verdict(self, camera_delay: float, audio_delay: float | None) -> Verdict:
         """The delays are the usual seconds from each sensor's stamps to their arrival. There may be no audio."""
         by_camera = self._images + _log_prior(camera_delay)
         by_audio = np.where(OFFSETS == 0, 0, -np.inf) if audio_delay is None else self._turns + _log_prior(audio_delay)
-        posterior = softmax(by_camera[:, None] + by_audio + logsumexp(self._voices, axis=1)[DIFFERENCES])
+        by_lag = logsumexp(self._voices, axis=2).sum(axis=0)
+        posterior = softmax(by_camera[:, None] + by_audio + by_lag[DIFFERENCES])
         greater = np.maximum.outer(np.abs(OFFSETS), np.abs(OFFSETS))
         doubt = float(posterior[greater > TIMING.harmless].sum())
         error = math.sqrt(float((posterior * greater**2).sum()))
@@ -181,9 +162,9 @@ def _steadiness(times: Array, directions: Array) -> Array:
     level = unit(directions[..., :2])
     angles = np.arccos(np.clip(level @ level.swapaxes(-1, -2), -1, 1))
     excess = np.maximum(angles - TIMING.voice_speed * apart, 0)
-    agreements = np.exp(-((excess / TIMING.bearing_error) ** 2) / 2) * is_pair
+    agreements = np.exp(-((excess / VOICE_LAG.bearing_error) ** 2) / 2) * is_pair
     shares = agreements.sum(axis=-1) / np.maximum(is_pair.sum(axis=1), 1)
-    return TIMING.block_weight * np.log1p(shares / TIMING.stray).sum(axis=-1)
+    return VOICE_LAG.block_weight * np.log1p(shares / VOICE_LAG.stray).sum(axis=-1)
 
 
 def _three_shots(history: History, time: float) -> list[Shot]:
@@ -208,24 +189,3 @@ def _smoothness(three: list[Shot], rotations: Array) -> Array:
     pace = np.maximum(lengths(went + came) / 2 - TIMING.speed * TIMING.stride / ranges, 0)
     squared = (bend**2 + pace**2) / TIMING.face_error**2
     return np.log(TIMING.mismatch + 1 / (1 + squared.min(axis=(2, 3)) / 2)).mean(axis=1)
-
-
-def _bearings(array: MicrophoneArray, points: Array) -> Array:
-    """Return the angle that an array measures best: about its upward axis, or for a line, from that."""
-    if array.dimensions == 1:
-        return np.arccos(np.clip(unit(points) @ array.axes[0], -1, 1))
-    across = np.cross(array.upward, array.axes[0])
-    return np.arctan2(points @ across, points @ np.cross(across, array.upward))
-
-
-def _agreement(heard: Array, seen: Array) -> Array:
-    """Return the log-likelihood that a face made the peaks, as (offsets, biases). `seen` is (blocks, offsets).
-
-    Where the face wasn't seen, a block counts as it does on average, so that no offset gains by its being in view.
-    """
-    misses = (heard[:, None, None] - seen[..., None] - BIASES + np.pi) % (2 * np.pi) - np.pi
-    log_ratios = np.log1p(np.exp(-((misses / TIMING.bearing_error) ** 2) / 2) / TIMING.stray)
-    is_seen = np.isfinite(log_ratios)
-    known = np.where(is_seen, log_ratios, 0)
-    usual = known.sum(axis=1, keepdims=True) / np.maximum(is_seen.sum(axis=1, keepdims=True), 1)
-    return TIMING.block_weight * np.where(is_seen, known, usual).sum(axis=0)
