@@ -27,6 +27,7 @@ FIRST = talker(1.2, 0.35, 1.35, turns=[(0.2, 2.6), (5.6, 8)], look=CLOSED_LIPS)
 SECOND_TALKER = talker(1.2, -0.35, 1.35, turns=[(2.9, 5.4), (8.2, 10)], voice="john", look=CLOSED_LIPS)
 PACING = Actor([(t, 1.8, 0.8 * np.sin(1.2 * t), 1.4) for t in np.arange(0, 10.1, 0.1)], [(0.2, 10)])
 LIGHT = {"visual.body_rate": 0, "attention.weights": "equal"}
+LIPLESS = LIGHT | {"visual.landmarks": False}
 
 
 def turning(t):
@@ -71,6 +72,30 @@ def test_rotated_channels_are_doubted_then_corrected(rotated):
         assert (
             np.linalg.eigvalsh(person.covariance[:2, :2]).min() > 0.9 * doubt.layout * lengths(person.position[:2]) ** 2
         )
+
+
+def test_a_walker_whose_lips_cannot_be_read_corrects_shifted_channels():
+    recording = with_audio(record(Scene(10, [PACING])), lambda samples: samples[:, [0, 3, 4, 1, 2]])
+    assert of_type(recording.values(LIPLESS), Correction) == [Correction(0.0, (3, 4, 1, 2), 0.0, 0.0)]
+
+
+def test_a_mirrored_array_is_not_taken_for_a_shifted_one():
+    """Straight ahead the two agree, and only the sides tell them apart."""
+    near = [replace(FIRST, path=[(0, 1.2, 0.15, 1.35)]), replace(SECOND_TALKER, path=[(0, 1.2, -0.15, 1.35)])]
+    recording = record(Scene(10, near), turning)
+    values = with_audio(recording, lambda samples: samples[:, [0, 3, 2, 1, 4]]).values(LIGHT)
+    (correction,) = of_type(values, Correction)
+    after = of_type(values[values.index(correction) :], People)
+    assert np.median(recording.errors(after, start=seconds(after[0].stamp)).bearing) < 3
+
+
+def test_a_sound_on_a_head_that_follows_a_silent_walker_corrects_nothing():
+    """It keeps a right angle from the face wherever that goes, as a shift of the channels would put their own voice."""
+    following = record(Scene(10, [replace(PACING, turns=())]), lambda t: (np.arctan2(0.8 * np.sin(1.2 * t), 1.8), 0))
+    beside = record(Scene(10, [replace(PACING, path=[(0, 0, 1.5, 1.4)])]))
+    sound = [entry for entry in beside.entries if entry.topic == AUDIO]
+    values = following.without(AUDIO).plus(sound).values(LIPLESS)
+    assert max(doubt.layout for doubt in of_type(values, Doubt)) > 0.7 and not of_type(values, Correction)
 
 
 def test_six_channels_in_no_usual_order_are_reported_and_not_miscorrected():
@@ -140,6 +165,15 @@ def test_late_audio_is_restamped():
     recording = shifted(record(Scene(10, [PACING]), turning), (AUDIO,), stamps=0.2, arrivals=0.2)
     (correction,) = of_type(recording.values(LIGHT), Correction)
     assert correction.audio_offset == pytest.approx(-0.2, abs=0.05) and correction.camera_offset == 0
+
+
+def test_a_fixed_camera_across_the_room_from_a_wide_array_is_restamped_but_only_when_early():
+    rings = circle(4, 0.1, (1.6, 0.4, 0.8)) | circle(4, 0.1, (1.6, -0.4, 0.8), first=4)
+    walker = replace(PACING, path=[(t, 2.7, np.sin(0.9 * t), 1.5) for t in np.arange(0, 10.1, 0.1)])
+    recording = record(Scene(10, [walker], Robot(microphones=rings, array_on_body=True)))
+    (correction,) = of_type(shifted(recording, (IMAGE, CAMERA_INFO), stamps=-0.35).values(LIGHT), Correction)
+    assert correction.camera_offset == pytest.approx(0.35, abs=0.05) and correction.audio_offset == 0
+    assert not of_type(shifted(recording, (IMAGE, CAMERA_INFO), arrivals=0.35).values(LIGHT), Correction)
 
 
 def test_a_head_that_follows_a_walker_smoothly_but_late_is_not_taken_for_an_offset():

@@ -14,7 +14,7 @@ from scipy.special import expit, logit
 
 from mpt_ros.calibration.layouts import ANY_ORDER, ANY_SWAP, Layouts, swaps
 from mpt_ros.geometry.microphones import MicrophoneArray
-from mpt_ros.geometry.pose import Array, unit
+from mpt_ros.geometry.pose import Array
 
 
 @dataclass(frozen=True)
@@ -43,9 +43,8 @@ class WiringCheck:
     def __init__(self, array: MicrophoneArray) -> None:
         orders = [array.channels, *swaps(array.channels)]
         self._layouts = Layouts(array, orders, np.arange(0, 360, WIRING.turn_step))
-        level = unit(np.cross(array.upward, np.eye(3)[np.abs(array.upward).argmin()]))
         elevations = np.radians(WIRING.elevations)[:, None, None, None]
-        self._points = WIRING.distance * (np.cos(elevations) * level + np.sin(elevations) * array.upward)
+        self._points = WIRING.distance * (np.cos(elevations) * array.level + np.sin(elevations) * array.upward)
         self._evidence = 0.0
 
     @property

@@ -9,7 +9,7 @@ import numpy as np
 import scipy  # which loads `spatial` on first use, and so spares light commands half a second
 
 from mpt_ros.errors import InputError
-from mpt_ros.geometry.pose import Array, lengths
+from mpt_ros.geometry.pose import Array, lengths, unit
 
 MAX_MICROPHONES = 32
 MAX_APERTURE = 6.0  # m
@@ -54,6 +54,11 @@ class MicrophoneArray:
         """A flat array's normal, on the side of its frame's nearest axis. Otherwise that frame's z."""
         normal = self.axes[2] if self.dimensions == 2 else np.array([0.0, 0.0, 1.0])
         return normal * np.sign(normal[np.abs(normal).argmax()])
+
+    @property
+    def level(self) -> Array:
+        """Some direction at right angles to that."""
+        return unit(np.cross(self.upward, np.eye(3)[np.abs(self.upward).argmin()]))
 
     def _check(self) -> None:
         count = len(self.channels)
