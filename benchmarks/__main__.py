@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import rclpy
 
-from benchmarks import commands, live, maps, pipeline, scaling, services, sight, speech, voices
+from benchmarks import commands, live, maps, misleading, pipeline, scaling, services, sight, speech, voices
 from benchmarks.timing import cost
 from mpt_ros.attention.network import load_network
 from mpt_ros.cues import RESPONSE_SIDE
@@ -24,6 +24,7 @@ from mpt_ros.settings import Settings
 SHARED = Path(os.environ.get("MPT_SHARED", "../shared"))
 BENCH = SHARED / "bench"
 SCENES = Path(".scenes")
+FITTING = SCENES / "fitting"
 CHAT = SCENES / "chat-2"
 READERS = ("reader3242", "reader1737", "reader32", "reader3526", "reader1970", "reader460", "reader1867")
 SCRATCH = tempfile.TemporaryDirectory()
@@ -73,13 +74,26 @@ def show_live() -> None:
     show(heading, live.rows(BENCH, CHAT, household()))
 
 
+def show_misleading() -> None:
+    stories = ["chat*", "stroll*"]
+    build = [BENCH / "scenes.py", FITTING, *stories, "--catalogue", Path(__file__).with_name("fitting.yaml")]
+    subprocess.run([sys.executable, "-B", *map(str, build)], check=True)
+    bags = sorted(scene / "bag" for story in stories for scene in FITTING.glob(story))
+    show(["Wrongly corrected, by voices that", "With lips", "Without"], misleading.rows(bags))
+
+
 def show_accuracy() -> None:
     options = ["--words", "--seeds", "3", "--mpt", " ".join(commands.MPT)]
     subprocess.run([sys.executable, "-B", BENCH / "run.py", SCENES, *options], check=True)
 
 
 SIMULATED: dict[str, Callable[[], None]] = {"parts": show_parts, "commands": show_commands, "services": show_services}
-RECORDED: dict[str, Callable[[], None]] = {"pipeline": show_pipeline, "live": show_live, "accuracy": show_accuracy}
+RECORDED: dict[str, Callable[[], None]] = {
+    "pipeline": show_pipeline,
+    "live": show_live,
+    "accuracy": show_accuracy,
+    "misleading": show_misleading,
+}
 
 
 def main(names: list[str]) -> None:
