@@ -21,8 +21,7 @@ from mpt_ros.tools.track import run_bag
 
 Cues = list[AcousticCues | VisualCues]
 Placement = Callable[[AcousticCues, Pose, Pose], Peak]
-ROUNDS = 2  # of all the pairs, each with the sound started at another time and turned another way
-SEED = 0
+SEED = 0  # of the time at which each pair's sound starts, and of the way that its room is turned
 UP = np.array([0.0, 0.0, 1.0])
 DISTANCE = 2.0  # m to a voice that is placed anew
 LOBE = 0.016  # m of path: the width of speech's correlation
@@ -80,7 +79,7 @@ def _is_corrected(scene: Cues) -> bool:
 
 def rows(bags: Sequence[Path]) -> Iterator[list[str]]:
     scenes = [_cues(bag) for bag in bags]
-    pairs = list(permutations(range(len(scenes)), 2)) * ROUNDS
+    pairs = list(permutations(range(len(scenes)), 2))
     rng = np.random.default_rng(SEED)
     for title, place in {"stay in the room": _in_the_room, "turn with the head": _on_the_head}.items():
         counts = [

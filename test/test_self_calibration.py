@@ -16,7 +16,7 @@ from mpt_ros.geometry.microphones import microphone_array
 from mpt_ros.geometry.pose import Pose, lengths
 from mpt_ros.geometry.presets import PRESETS
 from mpt_ros.settings.loading import from_values, load
-from mpt_ros.simulation.scene import Actor, Robot, Scene, circle
+from mpt_ros.simulation.scene import ALWAYS, Actor, Robot, Scene, circle
 
 from helpers.commands import mpt, running, succeeds
 from helpers.drivers import restamped, with_audio
@@ -197,6 +197,29 @@ def test_faces_on_a_television_whose_loudspeaker_is_elsewhere_correct_nothing():
     sound = [entry for entry in loudspeaker.entries if entry.topic == AUDIO]
     values = screen.without(AUDIO).plus(sound).values(LIGHT)
     assert of_type(values, Doubt) and not of_type(values, Correction)
+
+
+def test_a_television_whose_loudspeaker_is_beside_it_corrects_nothing_while_the_base_weaves():
+    """Parallax moves the voice and the faces alike, but not quite, which resembles both a turn and a lag."""
+    robot = Robot(
+        path=[(t, *([0.3, 0.6, 0.2] * np.sin(t * np.array([0.5, 0.7, 0.4])))) for t in np.arange(0, 24.1, 0.1)]
+    )
+    turns = [[(start, start + 2.4) for start in np.arange(first, 24, 5.6)] for first in (0.2, 3.0)]
+    on_screen = [talker(1.8, y, 1.35, each, look=CLOSED_LIPS) for y, each in zip((0.15, -0.15), turns, strict=True)]
+    screen = record(Scene(24, on_screen, robot))
+    loudspeaker = record(Scene(24, [replace(each, path=[(0, 1.8, -1.0, 1.0)]) for each in on_screen], robot))
+    values = screen.without(AUDIO).plus([entry for entry in loudspeaker.entries if entry.topic == AUDIO]).values(LIGHT)
+    assert of_type(values, Doubt) and not of_type(values, Correction)
+
+
+def test_someone_silent_who_walks_beside_a_talker_whose_face_is_hidden_corrects_nothing():
+    def circling(lead):
+        angles = {t: 0.4 * np.sin(0.9 * t) + lead for t in np.arange(0, 10.1, 0.1)}
+        return [(t, 1.8 * np.cos(angle), 1.8 * np.sin(angle), 1.4) for t, angle in angles.items()]
+
+    hidden = Actor(circling(0.4), [(0.2, 10)], voice="john", turned_away=ALWAYS)
+    values = record(Scene(10, [Actor(circling(-0.1)), hidden])).values(LIGHT)
+    assert max(doubt.layout for doubt in of_type(values, Doubt)) > 0.7 and not of_type(values, Correction)
 
 
 def test_talkers_behind_the_robot_opposite_silent_faces_correct_nothing():

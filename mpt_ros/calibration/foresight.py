@@ -18,7 +18,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.special import softmax
 
-from mpt_ros.calibration.segments import Segment
+from mpt_ros.calibration.segments import Face, Segment
 from mpt_ros.geometry.microphones import MicrophoneArray
 from mpt_ros.geometry.pose import Array, Pose, lengths
 
@@ -45,10 +45,10 @@ class ForesightModel:
 
 
 FORESIGHT = ForesightModel()
-KEPT = 1 - 1 / FORESIGHT.memory  # of the earlier sounds, at each new one
+SOUND_DECAY = 1 - 1 / FORESIGHT.memory  # what is kept of the earlier sounds at each new one
 
 
-class Landmarks:
+class BearingOrigins:
     """Two points from which a sound's bearing is counted: one keeps its heading in the room, and one on the robot.
 
     Both lie as far and as high as the faces do, since an array's correlations depend on that too.
@@ -74,9 +74,9 @@ class Landmarks:
 
 
 class _BlindModel:
-    """A belief about the voice's bearing, as (paces, landmarks, orders, bearings).
+    """A belief about the voice's bearing, as (paces, origins, orders, bearings).
 
-    Whichever pace and landmark have lately predicted best count most. Without the landmark on the robot, its own voice
+    Whichever pace and origin have lately predicted best count most. Without the origin on the robot, its own voice
     would seem to walk with any face that its head follows.
     """
 
@@ -88,7 +88,7 @@ class _BlindModel:
         self._recent_scores = np.zeros(self._belief.shape[:3])
 
     def take(self, likelihoods: Array, change: float) -> Array:
-        """Take a sound's likelihoods as (landmarks, orders, bearings). Return how likely it was under each order."""
+        """Take a sound's likelihoods as (origins, orders, bearings). Return how likely it was under each order."""
         same_voice = self._belief + self._wandering * (self._belief @ self._steps - self._belief)
         other_voice = self._visits + FORESIGHT.novelty / self._visits.shape[-1]
         other_voice /= other_voice.sum(axis=-1, keepdims=True)
@@ -96,7 +96,7 @@ class _BlindModel:
         each = joint.sum(axis=-1)
         predicted = (softmax(self._recent_scores, axis=(0, 1)) * each).sum(axis=(0, 1))
         self._belief = joint / each[..., None]
-        self._visits = KEPT * self._visits + self._belief
+        self._visits = SOUND_DECAY * self._visits + self._belief
         self._recent_scores = (1 - 1 / FORESIGHT.habit) * self._recent_scores + np.log(each)
         return predicted
 
@@ -118,32 +118,41 @@ class Foresight:
         with_any_bias = gaussian_filter1d(np.exp(self._sighted_scores - best), bias, mode="wrap")
         return np.log(with_any_bias + 1e-30) + best - self._blind_scores.max()
 
-    def take(self, segment: Segment, from_landmarks: Array, from_faces: Array) -> None:
-        """Take a sound's likelihoods under each layout, were it to come from each landmark and from each face."""
+    def take(self, segment: Segment, from_origins: Array, from_faces: Array) -> None:
+        """Take a sound's likelihoods were it to come from each origin or face, as (origins or faces, orders, turns).
+
+        The sighted model's likelihood is u B + Σ p L. Here p is the prior that a face speaks, L its likelihood, u the
+        prior of an unseen voice, and B the blind model's likelihood.
+        """
         pause = max(segment.start - self._heard_until, 0.0)
         change = 1 - (1 - FORESIGHT.voice_changes) * math.exp(-FORESIGHT.pause_hazard * pause)
         self._heard_until = segment.end
-        blind = self._blind.take(from_landmarks, change)
+        blind = self._blind.take(from_origins, change)
 
-        odds = np.array([FORESIGHT.speaking_odds[face.lips] for face in segment.faces]).reshape(-1, 1, 1)
-        priors = np.zeros(from_faces.shape)
-        for prior, face in zip(priors, segment.faces, strict=True):
-            prior += (1 - change) * self._spoke.get(face.tracklet, 0.0)
-        priors += change * odds / (odds.sum() + FORESIGHT.unseen_odds)
-        unseen = 1 - priors.sum(axis=0)
-        priors *= odds  # as the lips also tell whether the same face goes on
+        priors, unseen = self._priors(segment.faces, change)
         joints = priors * from_faces
         total = unseen * blind[:, None] + joints.sum(axis=0)
         self._spoke = {face.tracklet: joint / total for face, joint in zip(segment.faces, joints, strict=True)}
-        self._blind_scores = KEPT * self._blind_scores + np.log(blind)
-        self._sighted_scores = KEPT * self._sighted_scores + np.log(total / (unseen + priors.sum(axis=0)))
+        self._blind_scores = SOUND_DECAY * self._blind_scores + np.log(blind)
+        self._sighted_scores = SOUND_DECAY * self._sighted_scores + np.log(total)
+
+    def _priors(self, faces: list[Face], change: float) -> tuple[Array, Array]:
+        """Return the probability under each layout that each face makes the next sound, and that none does."""
+        odds = np.array([FORESIGHT.speaking_odds[face.lips] for face in faces])[:, None, None]
+        never = np.zeros(self._sighted_scores.shape)
+        goes_on = (1 - change) * np.array([self._spoke.get(face.tracklet, never) for face in faces])
+        begins = change * odds / (odds.sum() + FORESIGHT.unseen_odds)
+        unseen = 1 - (goes_on + begins).sum(axis=0)
+        by_lips = (goes_on + begins) * odds  # which also tell whether the same face goes on
+        total = unseen + by_lips.sum(axis=0)
+        return by_lips / total, unseen / total
 
 
 def bearing_likelihood(misses: Array, fits: Array) -> Array:
     """Return that of a sound which is so many degrees from its source. An order that it doesn't fit makes it stray."""
     near = (1 - FORESIGHT.smeared) * _normal(misses, FORESIGHT.sharp_error)
     near += FORESIGHT.smeared * _normal(misses, FORESIGHT.smeared_error)
-    return FORESIGHT.stray + fits * (1 - FORESIGHT.stray) * near
+    return FORESIGHT.stray + np.where(fits, (1 - FORESIGHT.stray) * near, 0)
 
 
 def _normal(degrees: Array, error: float) -> Array:

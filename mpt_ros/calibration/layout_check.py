@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
-from mpt_ros.calibration.foresight import Foresight, Landmarks, bearing_likelihood
+from mpt_ros.calibration.foresight import BearingOrigins, Foresight, bearing_likelihood
 from mpt_ros.calibration.history import History
 from mpt_ros.calibration.layouts import Layouts, Order, mirrors, shifts, usual_orders
 from mpt_ros.calibration.places import Places
@@ -26,6 +26,7 @@ from mpt_ros.geometry.pose import Array
 class LayoutModel:
     turn_step: float = 2.5  # degrees between the layouts
     least_fit: float = 0.8  # of the best order's coherence, below which an order doesn't explain a sound
+    as_good: float = 0.01  # the share of the best turn's coherence by which another may fall short of it
     alike: float = 0.3  # the distance between layouts that count as one, which is about 17° of turn
 
     prior_doubt: float = 0.03  # that a layout which nothing has tested is wrong
@@ -43,6 +44,7 @@ class LayoutModel:
     lipless_margin: float = 1.5  # so much more if it puts no voice on moving lips, as people are often just silent
     turn_margin: float = 2.5  # if it is turned, as some turn fits almost any two voices
     most_trust: float = 6.0  # and if the one in use once had that support
+    companion: float = 0.75  # the distance, about 45°, within which the voice may be that of someone walking beside
     clear_choice: float = 0.9  # the probability of it and those like it
     clear_return: float = 0.6  # likewise for the settings' layout, which needs no margin
 
@@ -69,12 +71,13 @@ class LayoutCheck:
         turn = round(configured.turn / LAYOUT.turn_step) % len(self._layouts.turns)
         self._configured = (orders.index(configured.order), turn)
         self._is_present = self._is_like(0, 0)
+        self._is_near = self._layouts.distances(0, 0) < LAYOUT.companion
         self._is_way_back = self._is_like(*self._configured) & ~self._is_present
         self._log_prior = np.log(self._prior(tuple(sorted(array.channels))))
         self._wiring = WiringCheck(array) if needs_wiring_check(array) else None
         shape = (len(orders), len(self._layouts.turns))
         self._places = Places(array.upward, shape)
-        self._landmarks = Landmarks(array)
+        self._origins = BearingOrigins(array)
         self._foresight = Foresight(shape)
         self._trust = 0.0  # the greatest support that the layout in use has had
 
@@ -110,11 +113,11 @@ class LayoutCheck:
             self._wiring.take(table)
         if not segment.faces:
             return
-        landmarks = self._landmarks.during(segment)
-        misses, fits = self._misses(table, [*landmarks, *(face.mouth for face in segment.faces)])
+        origins = self._origins.during(segment)
+        misses, fits = self._misses(table, [*origins, *(face.mouth for face in segment.faces)])
         likelihoods = bearing_likelihood(misses, fits)
-        faces = slice(len(landmarks), None)
-        self._foresight.take(segment, likelihoods[: len(landmarks)], likelihoods[faces])
+        faces = slice(len(origins), None)
+        self._foresight.take(segment, likelihoods[: len(origins)], likelihoods[faces])
         self._places.take_sound(segment, misses[faces], fits[faces])
 
     def _misses(self, table: Array, points: list[Array]) -> tuple[Array, Array]:
@@ -122,7 +125,7 @@ class LayoutCheck:
         coherence = self._layouts.coherence(table, np.array(points)[:, None, None])
         best = coherence.max(axis=2, keepdims=True)
         fits = best >= LAYOUT.least_fit * best.max(axis=1, keepdims=True)
-        is_best = coherence >= best - 0.01 * np.abs(best)  # a line of microphones has two such turns
+        is_best = coherence >= best - LAYOUT.as_good * np.abs(best)  # a line of microphones has two such turns
         return _from_nearest(is_best) * LAYOUT.turn_step, fits
 
     def verdict(self) -> Verdict:
@@ -132,23 +135,36 @@ class LayoutCheck:
         scores = self._log_prior + support
         scores[0, 0] = np.logaddexp(scores[0, 0], self._trust + LAYOUT.unrelated)
         posterior = softmax(scores)
-        doubt = max(float(posterior[~self._is_present].sum()), self._wiring.doubt if self._wiring else 0.0)
+        proofs = self._log_prior + LAYOUT.place_weight * support + self._foresight.gain
+        doubt = max(
+            float(posterior[~self._is_present].sum()),
+            self._doubt_by_foresight(proofs),
+            self._wiring.doubt if self._wiring else 0.0,
+        )
         if present >= 0:
             return Verdict(doubt, None)
         is_return_likely = posterior[self._is_way_back].sum() > LAYOUT.clear_return
         if is_return_likely and scores[self._is_way_back].max() > self._trust:
             return Verdict(doubt, self._layout(*self._configured))
-        return Verdict(doubt, self._proven(support))
+        return Verdict(doubt, self._proven(proofs))
 
-    def _proven(self, support: Array) -> Layout | None:
+    def _doubt_by_foresight(self, scores: Array) -> float:
+        """It notices an array that is knocked, while the places still remember that it was right."""
+        order, turn = _argmax(np.where(self._is_present, -np.inf, scores))
+        if not (self._places.has_voice_moved(order, turn) and self._places.have_lips_moved(order, turn)):
+            return 0.0
+        to_beat = max(scores[self._is_present].max(), 0.0) + self._margin(order, turn)
+        return float(expit(scores[order, turn] - to_beat))
+
+    def _proven(self, scores: Array) -> Layout | None:
         """Return the layout, if any, that is more than a coincidence of faces with voices from elsewhere."""
-        scores = self._log_prior + LAYOUT.place_weight * support + self._foresight.gain
-        order, turn = divmod(int(scores.argmax()), scores.shape[1])
+        order, turn = _argmax(scores)
         is_proven = (
             not self._is_present[order, turn]
             and scores[order, turn] > self._margin(order, turn)
             and softmax(scores)[self._is_like(order, turn)].sum() > LAYOUT.clear_choice
             and self._places.has_voice_moved(order, turn)
+            and (not self._is_near[order, turn] or self._places.do_lips_keep_time(order, turn))
         )
         return self._layout(order, turn) if is_proven else None
 
@@ -164,11 +180,20 @@ class LayoutCheck:
         return Layout(self._layouts.orders[order], float(self._layouts.turns[turn]))
 
 
+def _argmax(values: Array) -> tuple[int, int]:
+    return divmod(int(values.argmax()), values.shape[1])
+
+
 def _from_nearest(is_marked: Array) -> Array:
-    """Return each place's signed steps from the nearest marked one, around the ring that the last axis makes."""
+    """Return each index's signed steps from the nearest marked one, around the ring that the last axis makes."""
+    since_last = _since_marked(is_marked)
+    until_next = _since_marked(is_marked[..., ::-1])[..., ::-1]
+    return np.where(since_last <= until_next, since_last, -until_next)
+
+
+def _since_marked(is_marked: Array) -> Array:
+    """The ring is gone round twice, so that the second lap always has a mark behind it."""
     count = is_marked.shape[-1]
-    places = np.arange(2 * count)
-    twice = np.tile(is_marked, 2)
-    after = (places - np.maximum.accumulate(np.where(twice, places, 0), axis=-1))[..., count:]
-    before = (places - np.maximum.accumulate(np.where(twice[..., ::-1], places, 0), axis=-1))[..., : count - 1 : -1]
-    return np.where(after <= before, after, -before)
+    indices = np.arange(2 * count)
+    last_marked = np.maximum.accumulate(np.where(np.tile(is_marked, 2), indices, 0), axis=-1)
+    return (indices - last_marked)[..., count:]

@@ -15,7 +15,7 @@ import numpy as np
 from scipy.special import betaln
 
 from mpt_ros.calibration.segments import Lips, Segment
-from mpt_ros.geometry.pose import Array, angle_between, lengths
+from mpt_ros.geometry.pose import Array, angle_between
 
 
 @dataclass(frozen=True)
@@ -37,45 +37,47 @@ class PlaceModel:
     most_against: float = 2.5
 
     fewest_lip_hits: float = 3.0  # segments in which moving lips are hit, for them to bear witness
+    fewest_rests: float = 6.0  # and in which still lips are missed, for them to keep time with the voice
+    most_still_hits: float = 0.25  # the share of still lips that may be hit all the same
     least_support: float = 1.0  # the log Bayes factor of a place that bears witness
     voice_moved: float = 0.12  # rad between the sounds at two such places, which one loudspeaker can't give
     nearest_loudspeaker: float = 1.0  # m: one that is so near seems to move as the robot drives past it
 
 
 PLACE = PlaceModel()
-KEPT = 1 - 1 / PLACE.memory  # of the earlier segments, at each new one
+PLACE_DECAY = 1 - 1 / PLACE.memory  # what is kept of the earlier segments at each new one
 
 
 class _Place:
     """The segments in which a face was at one place. Each array ends in (orders, turns)."""
 
-    def __init__(self, position: Array, origin: Array, shape: tuple[int, int]) -> None:
+    def __init__(self, position: Array, shape: tuple[int, int]) -> None:
         self.position = position  # in the fixed frame
-        self.origin = origin  # where the array was on average
         self.seen_at = 0.0
         self.hits = np.zeros((len(Lips), *shape), np.float32)
         self.sounds = np.zeros(shape, np.complex64)  # the hits' summed directions in the fixed frame
-        self._segments = np.zeros(len(Lips))
+        self.origins = np.zeros(shape, complex)  # where the array was at each, as x + iy, summed as `hits` are
+        self.segments = np.zeros(len(Lips))
         self._support: Array | None = None
 
     def add(self, time: float, lips: Lips, hits: Array, azimuths: Array, origin: Array) -> None:
         self.seen_at = time
-        self._segments *= KEPT
-        self._segments[lips] += PLACE.independence
-        self.origin = self.origin + (origin - self.origin) * PLACE.independence / self._segments.sum()
-        self.hits *= KEPT
+        self.segments *= PLACE_DECAY
+        self.segments[lips] += PLACE.independence
+        self.hits *= PLACE_DECAY
         self.hits[lips] += PLACE.independence * hits
-        self.sounds = KEPT * self.sounds + hits * np.exp(1j * azimuths)
+        self.sounds = PLACE_DECAY * self.sounds + hits * np.exp(1j * azimuths)
+        self.origins = PLACE_DECAY * self.origins + PLACE.independence * hits * complex(*origin[:2])
         self._support = None
 
     @property
     def support(self) -> Array:
         """The log Bayes factor of each layout's being true."""
         if self._support is None:
-            by_lips = zip(self.hits, self._segments, PLACE.true_rates, strict=True)
+            by_lips = zip(self.hits, self.segments, PLACE.true_rates, strict=True)
             if_true = sum(_log_evidence(hits, segments, rate) for hits, segments, rate in by_lips if segments)
             hits = self.hits.sum(axis=0)
-            segments = self._segments.sum()
+            segments = self.segments.sum()
             if_false = np.logaddexp(
                 math.log(1 - PLACE.source_chance) + _log_evidence(hits, segments, PLACE.chance_rate),
                 math.log(PLACE.source_chance) + _log_evidence(hits, segments, PLACE.source_rate),
@@ -103,7 +105,7 @@ class Places:
 
     def take_sound(self, segment: Segment, misses: Array, fits: Array) -> None:
         """Take a sound's degrees from each face as (faces, orders, turns), and whether each order fits it there."""
-        hits = fits * np.exp(-((misses / PLACE.hit_width) ** 2) / 2)
+        hits = np.where(fits, np.exp(-((misses / PLACE.hit_width) ** 2) / 2), 0)
         claims = hits**PLACE.exclusion
         shares = hits * claims / (claims.sum(axis=0) + 1e-30)
         for face, share, miss in zip(segment.faces, shares, misses, strict=True):
@@ -127,7 +129,7 @@ class Places:
         angles = [float(angle_between((place.position - origin)[:2], ray[:2])) for place in self._places]
         if min(angles, default=math.inf) < PLACE.same_place:
             return self._places[int(np.argmin(angles))]
-        self._places.append(_Place(origin + ray, origin, self._shape))
+        self._places.append(_Place(origin + ray, self._shape))
         return self._places[-1]
 
     def forget_old(self, now: float) -> None:
@@ -139,11 +141,23 @@ class Places:
         hits = sum(float(place.hits[Lips.MOVING, order, turn]) for place in self._places)
         return hits / PLACE.independence >= PLACE.fewest_lip_hits
 
+    def do_lips_keep_time(self, order: int, turn: int) -> bool:
+        """Return whether it has also kept the voice off lips that were still."""
+        still = sum(place.segments[Lips.STILL] for place in self._places) / PLACE.independence
+        hits = sum(float(place.hits[Lips.STILL, order, turn]) for place in self._places) / PLACE.independence
+        is_spared = still - hits >= PLACE.fewest_rests and hits <= PLACE.most_still_hits * still
+        return is_spared and self.have_lips_moved(order, turn)
+
     def has_voice_moved(self, order: int, turn: int) -> bool:
         """A television's faces may speak from a loudspeaker that is elsewhere, but that one stays where it is."""
-        witnesses = [place for place in self._places if place.support[order, turn] > PLACE.least_support]
+        witnesses = [
+            place
+            for place in self._places
+            if place.support[order, turn] > PLACE.least_support
+            and place.hits[:, order, turn].sum() > PLACE.independence
+        ]
         sounds = np.array([place.sounds[order, turn] for place in witnesses])
-        origins = np.array([place.origin for place in witnesses]).reshape(-1, 3)
+        origins = np.array([place.origins[order, turn] / place.hits[:, order, turn].sum() for place in witnesses])
         moved = np.abs(np.angle(np.outer(sounds, sounds.conj())))
-        parallax = lengths(origins[:, None] - origins) / PLACE.nearest_loudspeaker
+        parallax = np.abs(origins[:, None] - origins) / PLACE.nearest_loudspeaker
         return bool((moved > PLACE.voice_moved + parallax).any())

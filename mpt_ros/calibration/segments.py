@@ -58,7 +58,7 @@ def segments(history: History, start: float, end: float) -> Iterator[Segment]:
         if peaks and sum(peak.bins for peak in peaks) < SEGMENT.fewest_bins:
             continue
         faces = [
-            Face(tracklet, mouths[index : index + 2].mean(axis=0), _lips(history.paths[tracklet], begin, finish))
+            Face(tracklet, mouths[index : index + 2].mean(axis=0), lips_of(history.paths[tracklet], begin, finish))
             for tracklet, mouths in paths.items()
             if angle_between(mouths[index], mouths[index + 1]) < SEGMENT.fastest_sweep
         ]
@@ -66,7 +66,7 @@ def segments(history: History, start: float, end: float) -> Iterator[Segment]:
         yield Segment(begin, finish, Pose(positions[index], rotations[index]), faces, table)
 
 
-def _lips(path: FacePath, start: float, end: float) -> Lips:
+def lips_of(path: FacePath, start: float, end: float) -> Lips:
     changes = path.lip_changes(start - SEGMENT.lip_margin, end + SEGMENT.lip_margin)
     mean = sum(changes) / len(changes) if changes else math.nan
     if mean < SEGMENT.still_below:

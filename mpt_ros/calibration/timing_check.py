@@ -31,6 +31,8 @@ class TimingModel:
     step: float = 0.04  # s between those that are tried
     memory: float = 30.0  # seconds that told something
     surest: float = 25.0  # the log-likelihood ratio that is ever held against an offset, as it may change
+    # And by a voice's lag alone, as the talker may be following the face. A long offset then needs a second witness.
+    surest_lag: float = 12.5
 
     stride: float = 0.2  # s between the three images over which a face's path is judged
     spacing: float = 0.1  # s from one such three to the next
@@ -114,6 +116,7 @@ class TimingCheck:
         by_camera = self._images + _log_prior(camera_delay)
         by_audio = np.where(OFFSETS == 0, 0, -np.inf) if audio_delay is None else self._turns + _log_prior(audio_delay)
         by_lag = logsumexp(self._voices, axis=2).sum(axis=0)
+        by_lag = np.maximum(by_lag - by_lag.max(), -TIMING.surest_lag)
         posterior = softmax(by_camera[:, None] + by_audio + by_lag[DIFFERENCES])
         greater = np.maximum.outer(np.abs(OFFSETS), np.abs(OFFSETS))
         doubt = float(posterior[greater > TIMING.harmless].sum())
@@ -125,11 +128,12 @@ class TimingCheck:
 
 
 def _clear_offset(posterior: Array) -> float:
-    """Return one sensor's offset, or 0 while that is harmless or unsure."""
+    """Return one sensor's offset, or 0 while that is harmless or unsure. One at the end of the range is no peak."""
     is_near = np.abs(OFFSETS[:, None] - OFFSETS) <= TIMING.harmless
     near = posterior * is_near[(is_near @ posterior).argmax()]
     offset = float(near @ OFFSETS / near.sum())
-    return round(offset, 2) if near.sum() > TIMING.clear_choice and abs(offset) > TIMING.harmless else 0.0
+    is_clear = near.sum() > TIMING.clear_choice and TIMING.harmless < abs(offset) < TIMING.longest - TIMING.harmless
+    return round(offset, 2) if is_clear else 0.0
 
 
 def _accumulated(total: Array, log_likelihood: Array, most: float) -> Array:

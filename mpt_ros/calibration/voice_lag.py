@@ -16,7 +16,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from mpt_ros.calibration.history import History
+from mpt_ros.calibration.history import FacePath, History
+from mpt_ros.calibration.segments import Lips, lips_of
 from mpt_ros.geometry.microphones import MicrophoneArray
 from mpt_ros.geometry.pose import Array, lengths, unit
 
@@ -33,9 +34,13 @@ class VoiceLagModel:
 
     sectors: int = 6
     bias: float = 0.4  # rad: the greatest error that a sector's bearings may share
+    beside: float = 0.5  # m from the array, within which the camera's aim adds little to that
+    bias_beside: float = 0.2  # rad: the greatest then
     bias_step: float = 0.02  # rad
     bias_drift: float = 0.03  # rad, by which each second's own differs from that
 
+    fewest_lip_changes: int = 8  # that must be read, for still lips to rule a face out
+    parallax_margin: float = 1.5  # times the parallax, by which a face must move
     face_spread: float = 0.13  # log: the error of the range that a face's size suggests
     most_stretch: float = 1.4  # the factor by which a wide array may overrule that range
 
@@ -57,22 +62,42 @@ def lag_evidence(history: History, array: MicrophoneArray, start: float, end: fl
         return None
     heard = np.array([block.position for block in blocks])
     times = np.array([block.time for block in blocks])[:, None] + lags
-    rotation, origin = history.array.at(np.array(start))
+    rotations, origins = history.array.at(np.array([start, times.min(), times.max()]))
     _, camera_position = history.camera.at(np.array(start))
-    camera = (camera_position - origin) @ rotation
+    camera = (camera_position - origins[0]) @ rotations[0]
+    travel = float(lengths(origins - origins[0]).sum())
     talkers = []
     for path in history.paths.values():
         mouths = path.around(history.array, times)
-        seen = _bearings(array, mouths[np.isfinite(mouths[..., 0])])
-        if len(seen) and np.ptp(seen) > VOICE_LAG.bearing_error:
+        if _has_moved(array, mouths, travel) and not _is_silent(path, times.min(), times.max()):
             talkers.append(_agreement(_squared_misses(array, heard[:, None], mouths, camera)))
     if not talkers:
         return None
-    likelihood = np.exp(np.max(talkers, axis=0) - np.max(talkers))
+    by_lag = np.max(talkers, axis=0)
+    if lengths(camera) < VOICE_LAG.beside:
+        by_lag[:, np.abs(BIASES) > VOICE_LAG.bias_beside] = -np.inf
+    likelihood = np.exp(by_lag - by_lag.max())
     blurred = gaussian_filter1d(likelihood, VOICE_LAG.bias_drift / VOICE_LAG.bias_step, axis=1, mode="nearest")
     mean_bearing = np.angle(np.exp(1j * _bearings(array, heard)).sum())
     sector = round(VOICE_LAG.sectors * mean_bearing / (2 * np.pi)) % VOICE_LAG.sectors
     return LagEvidence(sector, np.log(blurred + 1e-12))
+
+
+def _has_moved(array: MicrophoneArray, mouths: Array, travel: float) -> bool:
+    """Return whether a face went around the array by more than the parallax of the robot's travel, in metres.
+
+    Parallax is no evidence, since any other source at another range would seem to lead the face or to lag it.
+    """
+    seen = mouths[np.isfinite(mouths[..., 0])]
+    if not len(seen):
+        return False
+    parallax = travel / lengths(seen).min()
+    return bool(np.ptp(_bearings(array, seen)) > VOICE_LAG.bearing_error + VOICE_LAG.parallax_margin * parallax)
+
+
+def _is_silent(path: FacePath, start: float, end: float) -> bool:
+    is_well_read = len(path.lip_changes(start, end)) >= VOICE_LAG.fewest_lip_changes
+    return is_well_read and lips_of(path, start, end) is Lips.STILL
 
 
 def _squared_misses(array: MicrophoneArray, heard: Array, mouths: Array, camera: Array) -> Array:
@@ -123,8 +148,7 @@ def _bearings(array: MicrophoneArray, points: Array) -> Array:
     """Return the angle that an array measures best: about its upward axis, or for a line, from that."""
     if array.dimensions == 1:
         return np.arccos(np.clip(unit(points) @ array.axes[0], -1, 1))
-    across = np.cross(array.upward, array.axes[0])
-    return np.arctan2(points @ across, points @ np.cross(across, array.upward))
+    return np.arctan2(points @ np.cross(array.upward, array.level), points @ array.level)
 
 
 def _elevations(array: MicrophoneArray, points: Array) -> Array:
