@@ -17,6 +17,7 @@ from mpt_ros.errors import InputError
 from mpt_ros.io.bags import Bag, is_bag, open_bag
 from mpt_ros.io.media import Media
 from mpt_ros.io.messages import Entry
+from mpt_ros.io.progress import cleared_for_messages
 from mpt_ros.io.sensors import Sensors
 from mpt_ros.io.topics import find_roles, read_entries
 from mpt_ros.settings import Settings
@@ -106,7 +107,7 @@ def _blind(settings: Settings) -> Settings:
 
 
 def _with_progress(entries: Iterable[Entry], path: Path, start: int, end: int) -> Iterator[Entry]:
-    with tqdm(
+    progress = tqdm(
         total=max(1, round((end - start) / SECOND)),
         unit="s",
         desc=path.name,
@@ -114,7 +115,8 @@ def _with_progress(entries: Iterable[Entry], path: Path, start: int, end: int) -
         mininterval=0.2 if sys.stderr.isatty() else 10,
         leave=False,
         disable=parent_process() is not None,  # workers' bars would overwrite each other
-    ) as progress:
+    )
+    with progress, cleared_for_messages(progress):
         for entry in entries:
             yield entry
             progress.update((entry.arrival - start) // SECOND - progress.n)
