@@ -25,8 +25,9 @@ from mpt_ros.simulation.scene import Actor, Robot, Scene
 from mpt_ros.tools.track import track
 
 from helpers.commands import mpt, refusal, running
+from helpers.drivers import with_audio
 from helpers.ros import probe
-from helpers.scenes import BLIND, record, talker
+from helpers.scenes import BLIND, IMAGE, record, seconds, talker
 
 IMAGES = ["stgcf", "visual_response", "fusion", "overlay"]
 
@@ -63,16 +64,29 @@ def test_live_poses_agree_with_mpt_track(dialogue, dialogue_bag, voices, compose
     assert [event.name for event in events if event.kind == msg.Event.NAMED] == ["left", "right"]
 
 
-def test_pictures_and_markers_are_published_for_whoever_watches(dialogue_bag):
+def test_pictures_and_markers_are_published_for_whoever_watches(dialogue):
     with running("run", "use_sim_time:=true"), probe() as ros:
-        images = {name: ros.collect(Image, f"/mpt/{name}/image", 2) for name in IMAGES}
+        images = {name: ros.collect(Image, f"/mpt/{name}/image") for name in IMAGES}
         markers, fusions = ros.collect(MarkerArray, "/mpt/markers"), ros.collect(msg.Fusion, "/mpt/fusion")
         ros.await_nodes("mpt")
-        with running("play", dialogue_bag, "--loop"):
-            ros.until(lambda: all(len(heard) > 40 for heard in images.values()) and len(markers) > 20)
+        feeder = ros.feeder(dialogue)
+        assert feeder.feed(until=lambda: all(len(heard) > 40 for heard in images.values()) and len(markers) > 20)
     assert all(max(np.asarray(image.data).std() for image in heard) > 5 for heard in images.values())
     assert {marker.ns for each in markers for marker in each.markers} >= {"names", "covariances", "trails", "particles"}
     assert {(len(each.acoustic), len(each.visual)) for fusion in fusions for each in fusion.attention} == {(5, 2)}
+
+
+def test_a_backlog_is_tracked_whole_but_only_its_last_step_is_drawn(dialogue):
+    """Drawing it all would leave a node that is short of time with none for the camera."""
+    bursts = with_audio(dialogue.without(IMAGE), chunk=8000)  # half a second at once
+    with running("run", "use_sim_time:=true"), probe() as ros:
+        images = [ros.collect(Image, f"/mpt/{name}/image") for name in ("stgcf", "overlay")]
+        ros.await_nodes("mpt")
+        feeder = ros.feeder(bursts, listeners=1, lead=0.2)
+        feeder.feed(end=3.1)
+        ros.until(lambda: seconds(feeder.steps[-1].stamp) > 2.8)
+        ros.until(lambda: all(heard and stamp_of(heard[-1], 0) >= feeder.steps[-1].stamp for heard in images))
+    assert len(feeder.steps) > 65 and all(len(heard) <= 6 for heard in images)
 
 
 def test_parameters_are_declared_and_missing_topics_are_reported():

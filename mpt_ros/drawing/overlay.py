@@ -10,7 +10,7 @@ import numpy as np
 
 from mpt_ros.cues import SECOND, AcousticCues, Fusion, People, Picture, VisualCues
 from mpt_ros.drawing.labels import LINE, Labels
-from mpt_ros.drawing.maps import heat_image
+from mpt_ros.drawing.maps import Mapped, has_map, heat_image
 from mpt_ros.drawing.plan_view import PlanView
 from mpt_ros.drawing.style import GREY, PANEL, WHITE, colour_of, label_of, panel, pixel
 from mpt_ros.geometry.pose import Array
@@ -36,15 +36,18 @@ class Overlay:
         self._plan = PlanView(SIDE)
 
     def take(self, value: Any) -> Array | None:
+        self.note(value)
+        return self.draw(value) if isinstance(value, People) else None
+
+    def note(self, value: Any) -> None:
         if type(value) in self._recent and not (isinstance(value, Fusion) and not len(value.maps)):
             self._recent[type(value)].append(value)
-        return self._draw(value) if isinstance(value, People) else None
 
     def _at(self, kind: type, stamp: int) -> Any:
         fresh = (value for value in reversed(self._recent[kind]) if 0 <= stamp - value.stamp < STALE)
         return next((value for value in fresh if kind is not Picture or value.is_readable), None)
 
-    def _draw(self, people: People) -> Array:
+    def draw(self, people: People) -> Array:
         picture = self._at(Picture, people.stamp)
         sound = self._at(AcousticCues, people.stamp)
         canvas = panel(*SIZE)
@@ -61,10 +64,10 @@ class Overlay:
         return canvas
 
 
-def _map(tile: Array, caption: str, value: AcousticCues | VisualCues | Fusion | None) -> None:
+def _map(tile: Array, caption: str, value: Mapped | None) -> None:
     """The fusion map also has each head's attention weights."""
-    if value is not None and (heat := heat_image(value, (MAP[0] - GAP, MAP[1]))) is not None:
-        tile[:] = heat
+    if value is not None and has_map(value):
+        tile[:] = heat_image(value, (MAP[0] - GAP, MAP[1]))
     labels = Labels(tile)
     labels.write(caption, (4, 16))
     if isinstance(value, Fusion):

@@ -64,6 +64,10 @@ class Host(ManagedNode):
     def notes(self) -> Mapping[str, str]:
         return {subject: text for part in self._parts for subject, text in part.notes().items()}
 
+    def finish_round(self) -> None:
+        for part in self._parts:
+            part.finish_round()
+
     def nap(self) -> float:
         """A simulated clock may run faster than ours, and the queues would then overflow."""
         seconds = self._idleness.nap

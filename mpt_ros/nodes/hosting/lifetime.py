@@ -62,6 +62,7 @@ def run(make: Callable[[], ManagedNode], arguments: Sequence[str]) -> None:
         spinner = Spinner(node)
         while not stop.wait(node.nap()):
             spinner.spin_once()
+            node.finish_round()
         node.destroy_node()
     for number in (signal.SIGINT, signal.SIGTERM):  # Python restores the defaults while it exits
         signal.signal(number, signal.SIG_IGN)

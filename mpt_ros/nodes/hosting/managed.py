@@ -62,6 +62,9 @@ class ManagedNode(LifecycleNode):
     def retune(self, settings: Settings) -> None:
         """Take settings that have changed."""
 
+    def finish_round(self) -> None:
+        """Do what was put off until the messages that were ready had been taken."""
+
     def nap(self) -> float:
         """Return the seconds for which whatever comes next may wait."""
         return 0.0

@@ -97,6 +97,9 @@ class Part:
     def take(self, value: Value) -> None:
         """See a value that has entered the node's graph, or that the graph has made."""
 
+    def finish_round(self) -> None:
+        """Do what can wait until the node has taken the messages that were ready."""
+
     def needs(self, port: type[Value]) -> bool:
         """Return whether anyone listens for what it makes of that port, so that an on-demand stage must run."""
         return False

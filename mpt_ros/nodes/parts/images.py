@@ -1,14 +1,15 @@
-"""The maps and the overlay as images, drawn only while someone subscribes."""
+"""The maps and the overlay as images, drawn only while someone subscribes, and after the tracking's own work."""
 
 from __future__ import annotations
 
+from collections import defaultdict
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from sensor_msgs.msg import Image
 
 from mpt_ros.cues import AcousticCues, Fusion, People, Stamped, Value, VisualCues
-from mpt_ros.drawing.maps import heat_image
+from mpt_ros.drawing.maps import Mapped, has_map, heat_image
 from mpt_ros.drawing.overlay import Overlay
 from mpt_ros.geometry.pose import Array
 from mpt_ros.nodes.hosting.part import Entities, Part
@@ -18,6 +19,14 @@ from mpt_ros.nodes.transport.fields import header, packed
 
 MAP_PORTS = (AcousticCues, VisualCues, Fusion)
 MAP_SIZE = (180, 144)  # px
+BEHIND = 4  # values of one port in one round, which show that the node has fallen behind
+
+SomeValue = TypeVar("SomeValue", bound=Stamped)
+
+
+def _worth_drawing(values: list[SomeValue]) -> list[SomeValue]:
+    """A node that drew every step of a backlog would have no time left for the camera's images."""
+    return values if len(values) < BEHIND else values[-1:]
 
 
 def _image(value: Stamped, bgr: Array) -> Image:
@@ -39,15 +48,20 @@ class MapImages(Part):
             for port in MAP_PORTS
             if port in self.context.graph.outputs
         }
+        self._undrawn: dict[type[Mapped], list[Mapped]] = defaultdict(list)
 
     def take(self, value: Value) -> None:
         if not isinstance(value, MAP_PORTS):
             return
         publisher = self._publishers.get(type(value))
-        if publisher is None or not publisher.get_subscription_count():
-            return
-        if (image := heat_image(value, MAP_SIZE)) is not None:
-            publisher.publish(_image(value, image))
+        if publisher is not None and publisher.get_subscription_count() and has_map(value):
+            self._undrawn[type(value)].append(value)
+
+    def finish_round(self) -> None:
+        for port, values in self._undrawn.items():
+            for value in _worth_drawing(values):
+                self._publishers[port].publish(_image(value, heat_image(value, MAP_SIZE)))
+        self._undrawn.clear()
 
 
 class OverlayImage(Part):
@@ -56,6 +70,7 @@ class OverlayImage(Part):
     def set_up(self) -> None:
         self._publisher = self.entities.publisher(Image, "mpt/overlay/image", qos.IMAGES)
         self._overlay: Overlay | None = None
+        self._undrawn: list[People] = []
         self._while_watched = Entities(self.context.node)
         self.entities.on_close(self._while_watched.close)
 
@@ -73,7 +88,14 @@ class OverlayImage(Part):
         self.take(codec.decode(message))
 
     def take(self, value: Value) -> None:
-        if self._overlay is None or not isinstance(value, Stamped):
+        if self._overlay is None:
             return
-        if (image := self._overlay.take(value)) is not None:
-            self._publisher.publish(_image(value, image))
+        self._overlay.note(value)
+        if isinstance(value, People):
+            self._undrawn.append(value)
+
+    def finish_round(self) -> None:
+        if self._overlay is not None:
+            for people in _worth_drawing(self._undrawn):
+                self._publisher.publish(_image(people, self._overlay.draw(people)))
+        self._undrawn.clear()
