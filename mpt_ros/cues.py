@@ -29,6 +29,7 @@ WINDOW_HEADS = 10 / 3  # the side of a tracklet's search window, in heads
 RESPONSE_SIDE = 31  # samples across that window
 EQUAL_WEIGHT = 0.5  # the attention weight that leaves a likelihood as it is
 FACE_HEIGHT = 0.17  # m, of a usual face's box
+FACE_SPREAD = 0.13  # the standard deviation of its logarithm, between people and poses of the head
 SMALLEST_BOX = 8  # px
 ORIENTATION_ERROR = 0.2  # rad, the standard deviation that is published for each of a head's angles
 NO_MAPS = np.zeros((0, 0, 0), np.float32)

@@ -93,8 +93,7 @@ def test_a_sound_on_a_head_that_follows_a_silent_walker_corrects_nothing():
     """It keeps a right angle from the face wherever that goes, as a shift of the channels would put their own voice."""
     following = record(Scene(10, [replace(PACING, turns=())]), lambda t: (np.arctan2(0.8 * np.sin(1.2 * t), 1.8), 0))
     beside = record(Scene(10, [replace(PACING, path=[(0, 0, 1.5, 1.4)])]))
-    sound = [entry for entry in beside.entries if entry.topic == AUDIO]
-    values = following.without(AUDIO).plus(sound).values(LIPLESS)
+    values = following.dubbed(beside).values(LIPLESS)
     assert max(doubt.layout for doubt in of_type(values, Doubt)) > 0.7 and not of_type(values, Correction)
 
 
@@ -194,8 +193,7 @@ def test_faces_on_a_television_whose_loudspeaker_is_elsewhere_correct_nothing():
         Scene(10, [replace(FIRST, path=[(0, 1.2, 0.13, 1.35)]), replace(SECOND_TALKER, path=[(0, 1.2, -0.13, 1.35)])])
     )
     loudspeaker = record(Scene(10, [replace(each, path=[(0, 0, 1.5, 1.35)]) for each in (FIRST, SECOND_TALKER)]))
-    sound = [entry for entry in loudspeaker.entries if entry.topic == AUDIO]
-    values = screen.without(AUDIO).plus(sound).values(LIGHT)
+    values = screen.dubbed(loudspeaker).values(LIGHT)
     assert of_type(values, Doubt) and not of_type(values, Correction)
 
 
@@ -208,7 +206,7 @@ def test_a_television_whose_loudspeaker_is_beside_it_corrects_nothing_while_the_
     on_screen = [talker(1.8, y, 1.35, each, look=CLOSED_LIPS) for y, each in zip((0.15, -0.15), turns, strict=True)]
     screen = record(Scene(24, on_screen, robot))
     loudspeaker = record(Scene(24, [replace(each, path=[(0, 1.8, -1.0, 1.0)]) for each in on_screen], robot))
-    values = screen.without(AUDIO).plus([entry for entry in loudspeaker.entries if entry.topic == AUDIO]).values(LIGHT)
+    values = screen.dubbed(loudspeaker).values(LIGHT)
     assert of_type(values, Doubt) and not of_type(values, Correction)
 
 

@@ -70,8 +70,9 @@ class LayoutCheck:
         self._layouts = Layouts(array, orders, np.arange(0, 360, LAYOUT.turn_step))
         turn = round(configured.turn / LAYOUT.turn_step) % len(self._layouts.turns)
         self._configured = (orders.index(configured.order), turn)
-        self._is_present = self._is_like(0, 0)
-        self._is_near = self._layouts.distances(0, 0) < LAYOUT.companion
+        from_present = self._layouts.distances(0, 0)
+        self._is_present = from_present < LAYOUT.alike
+        self._is_near = from_present < LAYOUT.companion
         self._is_way_back = self._is_like(*self._configured) & ~self._is_present
         self._log_prior = np.log(self._prior(tuple(sorted(array.channels))))
         self._wiring = WiringCheck(array) if needs_wiring_check(array) else None

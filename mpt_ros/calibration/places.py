@@ -46,6 +46,7 @@ class PlaceModel:
 
 PLACE = PlaceModel()
 PLACE_DECAY = 1 - 1 / PLACE.memory  # what is kept of the earlier segments at each new one
+NO_HITS = np.zeros((1, 1))  # under any order and turn
 
 
 class _Place:
@@ -113,10 +114,9 @@ class Places:
 
     def take_silence(self, segment: Segment) -> None:
         """It only tells of a face whose lips are still, as people also chew and smile."""
-        zeros = np.zeros(self._shape)
         for face in segment.faces:
             if face.lips is Lips.STILL:
-                self._add(segment, face.mouth, face.lips, zeros, zeros)
+                self._add(segment, face.mouth, face.lips, NO_HITS, NO_HITS)
 
     def _add(self, segment: Segment, mouth: Array, lips: Lips, hits: Array, misses: Array) -> None:
         origin = segment.pose.position

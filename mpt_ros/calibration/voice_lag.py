@@ -18,6 +18,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from mpt_ros.calibration.history import FacePath, History
 from mpt_ros.calibration.segments import Lips, lips_of
+from mpt_ros.cues import FACE_SPREAD
 from mpt_ros.geometry.microphones import MicrophoneArray
 from mpt_ros.geometry.pose import Array, lengths, unit
 
@@ -41,8 +42,7 @@ class VoiceLagModel:
 
     fewest_lip_changes: int = 8  # that must be read, for still lips to rule a face out
     parallax_margin: float = 1.5  # times the parallax, by which a face must move
-    face_spread: float = 0.13  # log: the error of the range that a face's size suggests
-    most_stretch: float = 1.4  # the factor by which a wide array may overrule that range
+    most_stretch: float = 1.4  # the factor by which a wide array may overrule the range that a face's size suggests
 
 
 VOICE_LAG = VoiceLagModel()
@@ -113,7 +113,7 @@ def _squared_misses(array: MicrophoneArray, heard: Array, mouths: Array, camera:
     seen = camera + sights
     misses = _misses(array, heard, seen, BIASES)
     nudges = _misses(array, seen + NUDGE * sights, seen, np.zeros(1))
-    slopes = [nudge * VOICE_LAG.face_spread / NUDGE for nudge in nudges]
+    slopes = [nudge * FACE_SPREAD / NUDGE for nudge in nudges]
     along = sum(miss * slope for miss, slope in zip(misses, slopes, strict=True))
     return np.asarray(sum(miss**2 for miss in misses) - along**2 / (1 + sum(slope**2 for slope in slopes)))
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 import scipy  # which loads `spatial` on first use, and so spares light commands half a second
@@ -49,13 +49,13 @@ class MicrophoneArray:
         self.axes = axes  # rows, from the widest spread to the narrowest
         self.dimensions = int((extents > 0.05 * extents[0]).sum())  # 1 for a line, 2 for a plane
 
-    @property
+    @cached_property
     def upward(self) -> Array:
         """A flat array's normal, on the side of its frame's nearest axis. Otherwise that frame's z."""
         normal = self.axes[2] if self.dimensions == 2 else np.array([0.0, 0.0, 1.0])
         return normal * np.sign(normal[np.abs(normal).argmax()])
 
-    @property
+    @cached_property
     def level(self) -> Array:
         """Some direction at right angles to that."""
         return unit(np.cross(self.upward, np.eye(3)[np.abs(self.upward).argmin()]))

@@ -9,7 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
-from mpt_ros.cues import FACE_HEIGHT
+from mpt_ros.cues import FACE_HEIGHT, FACE_SPREAD
 
 
 def fitted(value: float, low: float, high: float) -> Any:
@@ -39,7 +39,7 @@ class BodyModel:
     """How large faces are, and where mouths are."""
 
     face_height: float = FACE_HEIGHT  # m, of the detector's box around a face that looks at the camera
-    face_spread: float = 0.13  # log, between people and poses of the head
+    face_spread: float = FACE_SPREAD  # log, between people and poses of the head
     face_time: float = 3.5  # s, the correlation time of one person's
     face_learning: float = 0.02  # the share of a person's own size that each face at a measured range renews
     mouth_height: float = 1.45  # m above the floor

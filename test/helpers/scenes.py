@@ -67,6 +67,10 @@ class Recording:
     def without(self, *topics, start=-np.inf, end=np.inf):
         return self.edited(lambda e: [] if e.topic in topics and start <= seconds(e.arrival) < end else None)
 
+    def dubbed(self, other):
+        """With another recording's sound."""
+        return self.without(AUDIO).plus(entry for entry in other.entries if entry.topic == AUDIO)
+
     def write(self, folder):
         write_bag(folder, self.entries)
         return folder
