@@ -15,7 +15,7 @@ def cleared_for_messages(progress: tqdm[Any]) -> Iterator[None]:
     """Wipe the bar before each message. `tqdm.write` would also draw one whose delay hasn't passed, and leave it."""
 
     def wipe(_: logging.LogRecord) -> bool:
-        if progress.last_print_t > progress.start_t:
+        if not progress.disable and progress.last_print_t > progress.start_t:
             progress.clear()
         return True
 
