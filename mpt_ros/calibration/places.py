@@ -46,7 +46,6 @@ class PlaceModel:
 
 PLACE = PlaceModel()
 PLACE_DECAY = 1 - 1 / PLACE.memory  # what is kept of the earlier segments at each new one
-NO_HITS = np.zeros((1, 1))  # under any order and turn
 
 
 class _Place:
@@ -114,9 +113,10 @@ class Places:
 
     def take_silence(self, segment: Segment) -> None:
         """It only tells of a face whose lips are still, as people also chew and smile."""
+        zero = np.zeros((1, 1))  # which broadcasts over the orders and turns
         for face in segment.faces:
             if face.lips is Lips.STILL:
-                self._add(segment, face.mouth, face.lips, NO_HITS, NO_HITS)
+                self._add(segment, face.mouth, face.lips, hits=zero, misses=zero)
 
     def _add(self, segment: Segment, mouth: Array, lips: Lips, hits: Array, misses: Array) -> None:
         origin = segment.pose.position

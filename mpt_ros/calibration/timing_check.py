@@ -31,7 +31,8 @@ class TimingModel:
     step: float = 0.04  # s between those that are tried
     memory: float = 30.0  # seconds that told something
     surest: float = 25.0  # the log-likelihood ratio that is ever held against an offset, as it may change
-    # And by a voice's lag alone, as the talker may be following the face. A long offset then needs a second witness.
+    # The most that a voice's lag alone ever counts against an offset, as the talker may be following the face.
+    # A long offset therefore needs a second witness.
     surest_lag: float = 12.5
 
     stride: float = 0.2  # s between the three images over which a face's path is judged

@@ -29,17 +29,19 @@ ROSTER = 9  # people who are listed
 
 
 class Overlay:
-    """Takes every value of the graph, and returns a picture for each People."""
+    """It keeps the graph's recent pictures and maps, and draws the people over them."""
 
     def __init__(self) -> None:
         self._recent: dict[type, deque[Any]] = {kind: deque(maxlen=12) for kind in (Picture, *CAPTIONS)}
         self._plan = PlanView(SIDE)
 
     def take(self, value: Any) -> Array | None:
+        """Note any value of the graph, and return a picture for each People."""
         self.note(value)
         return self.draw(value) if isinstance(value, People) else None
 
     def note(self, value: Any) -> None:
+        """Keep the value if a later picture may show it."""
         if type(value) in self._recent and not (isinstance(value, Fusion) and not len(value.maps)):
             self._recent[type(value)].append(value)
 

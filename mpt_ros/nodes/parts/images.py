@@ -19,14 +19,14 @@ from mpt_ros.nodes.transport.fields import header, packed
 
 MAP_PORTS = (AcousticCues, VisualCues, Fusion)
 MAP_SIZE = (180, 144)  # px
-BEHIND = 4  # values of one port in one round, which show that the node has fallen behind
+BACKLOG = 4  # values of one port at once, as when the node has fallen behind or the audio comes in long chunks
 
 SomeValue = TypeVar("SomeValue", bound=Stamped)
 
 
 def _worth_drawing(values: list[SomeValue]) -> list[SomeValue]:
     """A node that drew every step of a backlog would have no time left for the camera's images."""
-    return values if len(values) < BEHIND else values[-1:]
+    return values if len(values) < BACKLOG else values[-1:]
 
 
 def _image(value: Stamped, bgr: Array) -> Image:

@@ -14,7 +14,7 @@ class Interface(NamedTuple):
 
 _IMAGE = "sensor_msgs/msg/Image"
 _STRING = "std_msgs/msg/String"
-_WATCHED = "Drawn only while subscribed."
+_WATCHED = "Drawn only while subscribed, and of a [backlog](architecture.md#load) only the last."
 # fmt: off
 TOPICS = tuple(Interface(*row) for row in (
     ("mpt/speaker/pose", "geometry_msgs/msg/PoseWithCovarianceStamped", "tracker",
