@@ -1,4 +1,9 @@
+import hashlib
 import os
+import subprocess
+import sys
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 
 import numpy as np
 import onnx
@@ -21,6 +26,38 @@ def test_a_source_with_the_wrong_hash_is_refused_and_leaves_no_model(monkeypatch
     with pytest.raises(InputError, match="SHA-256"):
         ensure([catalogue.SIAMESE], tmp_path)
     assert not list((tmp_path / "mpt_ros").iterdir())
+
+
+class Hub(BaseHTTPRequestHandler):
+    """Serves one file under every name, and closes each connection."""
+
+    CONTENT = b"weights"
+
+    def do_HEAD(self):
+        self.send_response(200)
+        self.send_header("X-Repo-Commit", "0" * 40)
+        self.send_header("ETag", '"1"')
+        self.send_header("Content-Length", str(len(self.CONTENT)))
+        self.end_headers()
+
+    def do_GET(self):
+        self.do_HEAD()
+        self.wfile.write(self.CONTENT)
+
+
+def test_a_model_comes_from_a_mirror_that_may_take_for_ever(tmp_path):
+    model = catalogue.Model("kept.bin", "makers/model", "source.bin", hashlib.sha256(Hub.CONTENT).hexdigest())
+    script = f"from mpt_ros.models.fetch import Model, ensure; ensure([{model!r}])"
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as mirror:
+        Thread(target=mirror.serve_forever, daemon=True).start()
+        environment = os.environ | {
+            "HF_ENDPOINT": f"http://127.0.0.1:{mirror.server_port}",
+            "HF_HUB_ETAG_TIMEOUT": str(10**9),
+            "XDG_CACHE_HOME": str(tmp_path),
+        }
+        subprocess.run([sys.executable, "-c", script], env=environment, check=True)
+        mirror.shutdown()
+    assert (tmp_path / "mpt_ros" / model.file).read_bytes() == Hub.CONTENT
 
 
 def test_a_node_without_its_model_names_the_command(tmp_path):

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mpt_ros.errors import InputError
+from mpt_ros.models.hub import limit_hub_timeout
 
 DEFAULT_MODEL = "openai/whisper-base"
 RATE = 16_000  # Hz
@@ -20,6 +21,7 @@ class Whisper:
         """`model` is a Hugging Face name or a folder. With no `language`, that is guessed for each utterance."""
         if not (find_spec("transformers") and find_spec("torch")):
             raise InputError("The recogniser is not installed. Run `make install EXTRAS=transcribe`.")
+        limit_hub_timeout()
         import transformers
 
         transformers.logging.set_verbosity_error()
