@@ -9,7 +9,7 @@ unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE
 # The tests start hundreds of processes, and without a cache each would compile its libraries again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install everything demo test lint pytest older bench fit soak
+.PHONY: install everything demo test lint pytest install-older older bench fit soak
 
 install:
 	@scripts/install.sh $(EXTRAS)
@@ -22,7 +22,8 @@ demo:
 	@$(MAKE) --no-print-directory install EXTRAS="sim transcribe"
 	$(BIN)/mpt demo --out demo
 
-test: everything
+test: install
+	@$(MAKE) --no-print-directory --jobs 2 --output-sync everything install-older
 	@$(MAKE) --no-print-directory --jobs 2 --output-sync lint pytest older
 
 lint:
@@ -35,8 +36,14 @@ lint:
 pytest:
 	$(RUN) -m pytest -n 3 --dist loadfile --no-loadscope-reorder
 
-older:
-	$(if $(ROS_DISTRO),,scripts/check-robot-environment.sh)
+# With ROS sourced, every test runs on Jazzy's own Python and libraries already.
+install-older:
+	$(if $(ROS_DISTRO),,scripts/install-older.sh)
+
+# The nodes must find their own environment's ROS libraries, and not those of the tests.
+older: export MPT_TEST_COMMAND := env -u LD_LIBRARY_PATH -u _ROS_WHEELS_BOOTSTRAP_COMPLETE .venv/older/bin/mpt
+older: install-older
+	$(if $(ROS_DISTRO),,$(RUN) -m pytest test/test_nodes.py -k 'live_poses and true or pictures_and_markers')
 
 bench: everything
 	$(RUN) -m benchmarks $(PARTS)

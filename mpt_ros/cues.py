@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -337,19 +337,16 @@ class Look(Stamped):
     point: Array
 
 
-Cue = TypeVar("Cue", bound=Stamped)
-
-
 @dataclass(frozen=True, eq=False)
 class Step(Stamped):
     """What has come since the last step, each port's in order of time. Nothing in it was captured after `stamp`."""
 
     values: tuple[Stamped, ...]
 
-    def every(self, kind: type[Cue]) -> list[Cue]:
+    def every[Cue: Stamped](self, kind: type[Cue]) -> list[Cue]:
         return [value for value in self.values if isinstance(value, kind)]
 
-    def newest(self, kind: type[Cue]) -> Cue | None:
+    def newest[Cue: Stamped](self, kind: type[Cue]) -> Cue | None:
         for value in reversed(self.values):
             if isinstance(value, kind):
                 return value

@@ -5,10 +5,15 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 unset _ROS_WHEELS_BOOTSTRAP_COMPLETE  # another environment's guard would hide this one's libraries
 export PIP_COMPILE=0  # Python compiles what it uses, which is a small part of what is installed
-python=${PYTHON:-python3}
 route=${ROS_DISTRO:-wheels}
 sudo=$([ "$(id -u)" = 0 ] || echo sudo)
-cpu_torch=torch==2.13.0+cpu  # PyPI's own build brings 3 GB of CUDA
+
+# apt's ROS is built for the system's Python. The wheels take the project's, where this machine has it.
+if [ "$route" = wheels ]; then
+  python=${PYTHON:-$(command -v "python$(cat .python-version)" || echo python3)}
+else
+  python=${PYTHON:-/usr/bin/python3}
+fi
 
 digest() {
   find "$@" -type f -not -name '*.pyc' -print0 | sort -z | xargs -0 sha256sum | sha256sum
@@ -41,12 +46,11 @@ install_ros_packages() {
   fi
 }
 
-# The two routes never share an environment.
 make_environment() {
-  if ! is_current route "$route $PWD"; then
+  if ! is_current route "$environment"; then
     "$python" -m venv --clear ${ROS_DISTRO:+--system-site-packages} .venv
     touch .venv/COLCON_IGNORE
-    echo "$route $PWD" >.venv/route
+    echo "$environment" >.venv/route
   fi
 }
 
@@ -61,11 +65,10 @@ build_with_colcon() {
   chmod +x .venv/bin/mpt
 }
 
-# A mirror may have the CPU build. Otherwise it comes from PyTorch's own index.
+# Only PyTorch's own index has the CPU build.
 install_torch() {
-  .venv/bin/python -c 'import importlib.util, sys; sys.exit(not importlib.util.find_spec("torch"))' ||
-    .venv/bin/pip install "$cpu_torch" 2>/dev/null ||
-    .venv/bin/pip install --extra-index-url https://download.pytorch.org/whl/cpu "$cpu_torch"
+  .venv/bin/pip install --retries 1 --index-url https://download.pytorch.org/whl/cpu torch ||
+    echo "PyTorch's index is out of reach, so torch comes from PyPI, with 3 GB of CUDA." >&2
 }
 
 for extra in "$@"; do
@@ -78,12 +81,19 @@ if [ "$route" = wheels ] && [ "$(uname -m)" != x86_64 ]; then
   echo "PyPI has ROS only for x86-64: install ros-jazzy-ros-base, source /opt/ros/jazzy/setup.bash, and run make again." >&2
   exit 1
 fi
+if [ "$route" = wheels ] && ! "$python" -c 'import sys; sys.exit(not (3, 12) <= sys.version_info < (3, 15))'; then
+  echo "This needs Python 3.12 to 3.14, as ROS's wheels have no later build. Install one, and name it: make install PYTHON=python3.14" >&2
+  exit 1
+fi
+
+# No two routes or versions of Python share an environment.
+environment="$route $PWD $("$python" -c 'import sys; print(sys.implementation.cache_tag)')"
 
 # With ROS sourced the sources are copied, and otherwise they are linked.
 inputs=(msg srv cmake compat CMakeLists.txt package.xml setup.py pyproject.toml requirements*.txt scripts/install.sh)
 [ "$route" = wheels ] || inputs+=(mpt_ros config examples launch rviz systemd urdf)
 state=$(digest "${inputs[@]}")
-if ! is_current state "$state" || ! is_current route "$route $PWD"; then
+if ! is_current state "$state" || ! is_current route "$environment"; then
   install_system_packages
   [ "$route" = wheels ] || install_ros_packages
   make_environment

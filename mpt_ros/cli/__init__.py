@@ -37,7 +37,8 @@ COMMANDS = {
     "camera": "Publish a webcam. Launch files use this.",
     "node": "Run stages in one ROS node. Launch files use this.",
 }
-EXTRAS = {"torch": "train"} | dict.fromkeys(("matplotlib", "motmetrics", "piper", "pyroomacoustics", "skimage"), "sim")
+SIMULATION = ("matplotlib", "motmetrics", "piper_tts", "pyroomacoustics", "skimage")
+EXTRAS = {"torch": "train"} | dict.fromkeys(SIMULATION, "sim")
 ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
 INTERRUPTED = 130
 

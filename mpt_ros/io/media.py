@@ -42,7 +42,7 @@ def open_media(path: Path) -> Iterator[Any]:
     if path.is_file() and not path.stat().st_size:
         raise InputError(f"{unreadable}: it is empty. Record or copy it again.")
     try:
-        with path.open("rb") as file, av.open(file, "r", options=NO_OTHER_FILES, metadata_errors="ignore") as media:
+        with path.open("rb") as file, av.open(file, "r", options=NO_OTHER_FILES) as media:
             if media.format.name.endswith(NOT_RECORDINGS):
                 raise InputError(f"{unreadable}. Name one.")
             yield media
@@ -133,7 +133,7 @@ class Media:
             self.duration = (media.duration or 0) * SECOND // av.time_base
             self.has_video = film_of(media) is not None and settings.camera.topic != "none"
             self._has_audio = bool(media.streams.audio) and settings.audio.topic != "none"
-            self._check(media.streams.audio[0].channels if self._has_audio else 0)
+            self._check(media.streams.audio[0].codec_context.channels if self._has_audio else 0)
 
     def _check(self, channels: int) -> None:
         path = self._path

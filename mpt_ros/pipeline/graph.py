@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from mpt_ros.cues import JUMP_BACK, JUMP_FORWARD, EndOfInput, Stamped, Step, Value
 from mpt_ros.pipeline.stages import STAGES, StageSpec
@@ -14,8 +14,6 @@ from mpt_ros.settings import Settings
 from mpt_ros.stage import Ids, Selective, Stage, Tunable
 
 log = logging.getLogger(__name__)
-
-SomeStage = TypeVar("SomeStage", bound=Stage)
 
 
 class _Latest(NamedTuple):
@@ -112,7 +110,7 @@ class Graph:
         self.outputs = {port for hosted in self._hosted for port in hosted.spec.outputs}
         self.inputs = {port for hosted in self._hosted for port in hosted.spec.inputs} - self.outputs
 
-    def stage(self, kind: type[SomeStage]) -> SomeStage:
+    def stage[SomeStage: Stage](self, kind: type[SomeStage]) -> SomeStage:
         """Return the stage of that class that runs now. Don't keep it, as it may be built anew."""
         return next(hosted.stage for hosted in self._hosted if isinstance(hosted.stage, kind))
 

@@ -55,7 +55,7 @@ def _record(voice: str, text: str, path: Path) -> None:
 
 
 def _synthesise(voice: str, text: str) -> Array:
-    from piper import PiperVoice, SynthesisConfig
+    from piper_tts import PiperVoice, SynthesisConfig
 
     log.info("Synthesising the voice %s", voice)
     weights, config = map(runtime.require, catalogue.PIPER_VOICES[voice])

@@ -9,7 +9,6 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
-from typing import TypeVar
 
 from tqdm import tqdm
 
@@ -21,8 +20,6 @@ from mpt_ros.settings import Settings
 from mpt_ros.training.examples import Examples, collect
 
 MOST_WORKERS = 8
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 
 
 def from_bags(paths: Sequence[Path], settings: Settings, labels: str) -> list[Examples]:
@@ -57,7 +54,7 @@ def workers() -> ProcessPoolExecutor:
     return ProcessPoolExecutor(min(len(os.sched_getaffinity(0)), MOST_WORKERS), get_context("spawn"))
 
 
-def on_every_core(job: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[Result]:
+def on_every_core[Task, Result](job: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[Result]:
     """Run a job for each task. Yield the results in order."""
     with workers() as pool:
         yield from tqdm(pool.map(job, tasks), "preparing", len(tasks), unit="scene", mininterval=2)

@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 import numpy as np
 
 from mpt_ros.geometry.pose import Array
 
-First = TypeVar("First")
-Second = TypeVar("Second")
 
-
-def nearest_pairs(
+def nearest_pairs[First, Second](
     firsts: Sequence[First], seconds: Sequence[Second], distance: Callable[[First, Second], float]
 ) -> dict[First, Second]:
     """Pair them one to one, the nearest first, up to a distance of 1."""

@@ -2,12 +2,13 @@
 
 import csv
 import os
+import shlex
 import signal
 import subprocess
 import sys
 from contextlib import contextmanager
 
-MPT = [sys.executable, "-m", "mpt_ros.cli"]
+MPT = shlex.split(os.environ.get("MPT_TEST_COMMAND", "")) or [sys.executable, "-m", "mpt_ros.cli"]
 PATIENCE = 180  # s, after which something is taken never to happen. No passing test waits so long.
 
 
@@ -37,8 +38,6 @@ def rows(path):
 @contextmanager
 def running(*words, stop=signal.SIGINT, **options):
     """A command that runs for the block, and must then exit cleanly on the signal."""
-    if older := os.environ.get("MPT_TEST_PATH"):  # libraries that the command is to find first
-        options.setdefault("env", os.environ | {"PYTHONPATH": older})
     process = subprocess.Popen([*MPT, *map(str, words)], **options)
     try:
         yield process

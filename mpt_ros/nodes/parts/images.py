@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from sensor_msgs.msg import Image
 
@@ -21,10 +21,8 @@ MAP_PORTS = (AcousticCues, VisualCues, Fusion)
 MAP_SIZE = (180, 144)  # px
 BACKLOG = 4  # values of one port at once, as when the node has fallen behind or the audio comes in long chunks
 
-SomeValue = TypeVar("SomeValue", bound=Stamped)
 
-
-def _worth_drawing(values: list[SomeValue]) -> list[SomeValue]:
+def _worth_drawing[SomeValue: Stamped](values: list[SomeValue]) -> list[SomeValue]:
     """A node that drew every step of a backlog would have no time left for the camera's images."""
     return values if len(values) < BACKLOG else values[-1:]
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import array
-from typing import TypeVar
 
 import numpy as np
 from builtin_interfaces.msg import Time
@@ -13,8 +12,6 @@ from std_msgs.msg import Header
 
 from mpt_ros.cues import SECOND, Stamped
 from mpt_ros.geometry.pose import Array, Pose
-
-Xyz = TypeVar("Xyz", geometry.Point, geometry.Vector3)
 
 
 def time_message(stamp: int) -> Time:
@@ -29,7 +26,7 @@ def header(value: Stamped) -> Header:
     return Header(stamp=time_message(value.stamp), frame_id=value.frame)
 
 
-def xyz(kind: type[Xyz], values: Array) -> Xyz:
+def xyz[Xyz: (geometry.Point, geometry.Vector3)](kind: type[Xyz], values: Array) -> Xyz:
     """Return a Point or a Vector3. rclpy corrupts anything but a Python float in those."""
     return kind(x=float(values[0]), y=float(values[1]), z=float(values[2]))
 
