@@ -2,6 +2,7 @@ SHELL := bash
 MPT_SHARED ?= ../shared
 BIN := .venv/bin
 RUN := $(if $(ROS_DISTRO),source install/setup.bash && )$(BIN)/python
+OLDER_TESTS := live_poses and true or pictures_and_markers or without_yunet
 # Tests and the demo keep their DDS traffic on this computer.
 export ROS_AUTOMATIC_DISCOVERY_RANGE := LOCALHOST
 export MPT_SHARED
@@ -43,7 +44,7 @@ install-older:
 # The nodes must find their own environment's ROS libraries, and not those of the tests.
 older: export MPT_TEST_COMMAND := env -u LD_LIBRARY_PATH -u _ROS_WHEELS_BOOTSTRAP_COMPLETE .venv/older/bin/mpt
 older: install-older
-	$(if $(ROS_DISTRO),,$(RUN) -m pytest test/test_nodes.py -k 'live_poses and true or pictures_and_markers')
+	$(if $(ROS_DISTRO),,$(RUN) -m pytest test/test_nodes.py test/test_seeing.py -k '$(OLDER_TESTS)')
 
 bench: everything
 	$(RUN) -m benchmarks $(PARTS)

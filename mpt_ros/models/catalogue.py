@@ -50,18 +50,19 @@ VOICE = Model(
 )
 
 
-def _mediapipe(name: str) -> Model:
+def _mediapipe(module: str, name: str) -> Model:
     return Model(
         f"{name}-0.10.18.tflite",
         "mediapipe==0.10.18",
         "mediapipe-0.10.18-cp311-cp311-manylinux_2_17_x86_64.manylinux2014_x86_64.whl",
         "12db0f7b1cc18e2e3f604f6e95020b82c214c470d7d94ff32eeb8f8729a45ec3",
-        member=f"mediapipe/modules/{name}/{name}.tflite",
+        member=f"mediapipe/modules/{module}/{name}.tflite",
     )
 
 
-LANDMARKS = _mediapipe("face_landmark")
-BODIES = _mediapipe("pose_detection")
+LANDMARKS = _mediapipe("face_landmark", "face_landmark")
+BODIES = _mediapipe("pose_detection", "pose_detection")
+SPARE_FACES = _mediapipe("face_detection", "face_detection_full_range_sparse")
 TRACKING = (FACES, SIAMESE, SPEECH, VOICE, LANDMARKS, BODIES)
 
 

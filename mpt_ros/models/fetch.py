@@ -14,7 +14,7 @@ from pathlib import Path
 
 from mpt_ros.errors import InputError
 from mpt_ros.files import staged
-from mpt_ros.models.absence import CONSEQUENCES, is_optional
+from mpt_ros.models.absence import CONSEQUENCES, chosen, is_optional
 from mpt_ros.models.catalogue import Model
 from mpt_ros.models.hub import limit_hub_timeout
 from mpt_ros.models.runtime import cache_folder, find
@@ -31,17 +31,23 @@ def ensure(models: Iterable[Model], sources: Path | None = None, retry: bool = F
     """
     with tempfile.TemporaryDirectory() as downloads:
         for model in models:
-            refused = cache_folder() / f"{model.file}.unavailable"
-            if find(model) or (is_optional(model) and refused.exists() and not retry):
-                continue
-            cache_folder().mkdir(parents=True, exist_ok=True)
-            try:
-                _install(model, sources, Path(downloads))
-            except InputError as error:
-                if not is_optional(model):
-                    raise
-                log.warning("%s %s", error, CONSEQUENCES[model])
-                refused.touch()
+            _ensure_one(model, sources, Path(downloads), retry)
+            if chosen(model) is not model:
+                _ensure_one(chosen(model), sources, Path(downloads), retry)
+
+
+def _ensure_one(model: Model, sources: Path | None, downloads: Path, retry: bool) -> None:
+    refused = cache_folder() / f"{model.file}.unavailable"
+    if find(model) or (is_optional(model) and refused.exists() and not retry):
+        return
+    cache_folder().mkdir(parents=True, exist_ok=True)
+    try:
+        _install(model, sources, downloads)
+    except InputError as error:
+        if not is_optional(model):
+            raise
+        log.warning("%s %s", error, CONSEQUENCES[model])
+        refused.touch()
 
 
 def _install(model: Model, sources: Path | None, downloads: Path) -> None:

@@ -19,7 +19,7 @@ from mpt_ros.io.bags import open_bag
 from mpt_ros.io.recording import open_sensors
 from mpt_ros.io.topics import find_roles, read_entries
 from mpt_ros.models import catalogue, runtime
-from mpt_ros.models.absence import absences, is_optional
+from mpt_ros.models.absence import absences, chosen, is_optional
 from mpt_ros.pipeline.graph import Graph
 from mpt_ros.pipeline.stages import select
 from mpt_ros.settings import Settings
@@ -98,7 +98,7 @@ class Examination:
         yield from (Finding(False, notice) for notice in absences())
 
     def _missing_files(self) -> Iterator[str]:
-        needed = [model for model in catalogue.TRACKING if not is_optional(model)]
+        needed = [model for model in map(chosen, catalogue.TRACKING) if not is_optional(model)]
         checks: list[Callable[[], object]] = [partial(runtime.require, model) for model in needed]
         checks.append(partial(load_network, self._settings))
         for check in checks:

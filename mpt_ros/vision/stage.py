@@ -17,7 +17,8 @@ from mpt_ros.vision.body_search import BodySearch
 from mpt_ros.vision.changes import Changes
 from mpt_ros.vision.clothes import clothes_colour
 from mpt_ros.vision.expression import Expression
-from mpt_ros.vision.faces import Face, FaceFinder, mouth_of_box
+from mpt_ros.vision.face_finder import FaceFinder
+from mpt_ros.vision.faces import Face, mouth_of_box
 from mpt_ros.vision.head import STILL_CAMERA, Head
 from mpt_ros.vision.matching import nearest_pairs
 from mpt_ros.vision.mesh import FaceMesh
