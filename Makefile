@@ -24,17 +24,16 @@ demo:
 	$(BIN)/mpt demo --out demo
 
 test: install
-	@$(MAKE) --no-print-directory --jobs 2 --output-sync everything install-older
-	@$(MAKE) --no-print-directory --jobs 2 --output-sync lint pytest older
+	@$(MAKE) --no-print-directory --jobs 3 --output-sync lint pytest older
 
-lint:
+lint: everything
 	$(BIN)/python -m ruff check .
 	$(BIN)/python -m ruff format --check .
 	$(BIN)/python -m mypy
 	$(BIN)/lint-imports
 
 # Tests of live nodes often wait, so there is one more worker than a small machine has cores.
-pytest:
+pytest: everything
 	$(RUN) -m pytest -n 3 --dist loadfile --no-loadscope-reorder
 
 # With ROS sourced, every test runs on Jazzy's own Python and libraries already.
@@ -43,7 +42,7 @@ install-older:
 
 # The nodes must find their own environment's ROS libraries, and not those of the tests.
 older: export MPT_TEST_COMMAND := env -u LD_LIBRARY_PATH -u _ROS_WHEELS_BOOTSTRAP_COMPLETE .venv/older/bin/mpt
-older: install-older
+older: everything install-older
 	$(if $(ROS_DISTRO),,$(RUN) -m pytest test/test_nodes.py test/test_seeing.py -k '$(OLDER_TESTS)')
 
 bench: everything

@@ -43,7 +43,8 @@ class Maps:
         """Add the spatial map of each frame's table: the field (eq. 3) on the plane that holds its peak (eq. 4)."""
         self._aim_at(pose, view, has_floor)
         for table in tables:
-            field = np.minimum(np.maximum(self._field @ table, 0), self._admitted)
+            field = np.maximum(self._field @ table, 0)
+            field = np.minimum(field, self._admitted)
             planes = field.reshape(-1, self._settings.rows, self._settings.columns)
             peak = field.argmax()
             self._history.append(_Frame(float(field[peak]), planes[peak // planes[0].size], view.pose.rotation))

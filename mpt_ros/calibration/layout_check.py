@@ -134,7 +134,7 @@ class LayoutCheck:
         present = float(support[0, 0])
         self._trust = min(max(self._trust, present), LAYOUT.most_trust)
         scores = self._log_prior + support
-        scores[0, 0] = np.logaddexp(scores[0, 0], self._trust + LAYOUT.unrelated)
+        scores[0, 0] = np.logaddexp(float(scores[0, 0]), self._trust + LAYOUT.unrelated)
         posterior = softmax(scores)
         proofs = self._log_prior + LAYOUT.place_weight * support + self._foresight.gain
         doubt = max(

@@ -85,7 +85,8 @@ class Layouts:
         Points that are given as (n, 1, 1, 3) give (n, orders, turns).
         """
         paths = lengths(self._places - mouth) / self._array.lag_step
-        lags = np.rint(paths[..., self._first] - paths[..., self._second]).astype(int)[..., None, :, :]
+        differences = paths[..., self._first] - paths[..., self._second]
+        lags = differences.round().astype(int)[..., None, :, :]
         return table[self._zeros + self._signs * np.clip(lags, -self._reaches, self._reaches)].mean(axis=-1)
 
     def distances(self, order: int, turn: int) -> Array:

@@ -152,7 +152,8 @@ def _log_prior(delay: float) -> Array:
     true_delays = delay - OFFSETS if is_on_one_clock else np.abs(OFFSETS)  # which favours none, and rules none out
     density = np.exp(-np.abs(true_delays) / TIMING.usual_delay) / TIMING.usual_delay
     density += TIMING.slow_links / TIMING.longest
-    return np.log(prior * np.where(true_delays > -TIMING.clock_error, density, 1e-9))
+    density = np.where(true_delays > -TIMING.clock_error, density, 1e-9)
+    return np.log(prior * density)
 
 
 def _has_turned(poses: PoseTrail, start: float, end: float) -> bool:

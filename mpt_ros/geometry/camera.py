@@ -72,10 +72,8 @@ class Camera:
     def project(self, points: Array) -> Array:
         """Return the pixels of (n, 3) points in the optical frame, or NaN where the lens can't see one."""
         if not self.distortion:
-            return points[:, :2] / np.where(points[:, 2:] > 1e-6, points[:, 2:], np.nan) * (self.fx, self.fy) + (
-                self.cx,
-                self.cy,
-            )
+            depths = np.where(points[:, 2:] > 1e-6, points[:, 2:], np.nan)
+            return points[:, :2] / depths * (self.fx, self.fy) + (self.cx, self.cy)
         column = np.array(points, float).reshape(-1, 1, 3)
         zero = np.zeros(3)
         project = cv2.fisheye.projectPoints if self.fisheye else cv2.projectPoints

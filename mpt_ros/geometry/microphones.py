@@ -53,7 +53,8 @@ class MicrophoneArray:
     def upward(self) -> Array:
         """A flat array's normal, on the side of its frame's nearest axis. Otherwise that frame's z."""
         normal = self.axes[2] if self.dimensions == 2 else np.array([0.0, 0.0, 1.0])
-        return normal * np.sign(normal[np.abs(normal).argmax()])
+        nearest_axis = np.abs(normal).argmax()
+        return normal if normal[nearest_axis] > 0 else -normal
 
     @cached_property
     def level(self) -> Array:

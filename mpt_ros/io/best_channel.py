@@ -27,7 +27,8 @@ def best_speech(channels: Array, playback: int | None) -> Array:
     powers = np.einsum("cws,cws->cw", windows, windows)
     is_silent = powers <= SILENT_BELOW * powers.max(axis=1, keepdims=True)
     starts = np.linspace(0, max(count - EXCERPT, 0), EXCERPTS).astype(int)
-    judged = np.unique(np.minimum(starts[:, None] + np.arange(EXCERPT), count - 1))
+    excerpts = starts[:, None] + np.arange(EXCERPT)
+    judged = np.unique(excerpts.clip(max=count - 1))
     is_speech = np.array([speech_in(channel[judged].ravel()) for channel in windows])
 
     is_playback = np.arange(len(channels)) == playback

@@ -52,7 +52,8 @@ def hindsight_labels(maps: Array, faces: Array, loudest: Array) -> Array:
     visual = proved[:, None] * np.clip((likeness - CHANCE_LIKENESS) / (CLEAR_LIKENESS - CHANCE_LIKENESS), 0, 1)
 
     at_head = np.stack([_at_peaks(maps, t, slice(t, t + 1))[0, :-VISUAL_MAPS, -VISUAL_MAPS] for t in range(len(maps))])
-    agreement = np.minimum(at_head / np.maximum(loudest, 1e-3), 1)
+    share_of_loudest = at_head / np.maximum(loudest, 1e-3)
+    agreement = np.minimum(share_of_loudest, 1)
     return np.concatenate([agreement * -np.expm1(-lasting[:, :-VISUAL_MAPS] / AUDIBLE), visual], axis=1)
 
 

@@ -107,10 +107,11 @@ class BlazeFace:
         heights = pairs[:, 1, 1]
 
         # A face that the tile's edge cuts is left to the next tile, if there is one.
-        start = np.where(corner > 0, corner, -np.inf)
-        end = np.where(corner + BLAZE.side < image.shape[1::-1], corner + BLAZE.side, np.inf)
-        room = np.minimum(points[:, 0] - start, end - points[:, 0]).min(axis=1)
-        is_whole = room > heights / 2
+        places = points[:, 0] - corner
+        reach = heights[:, None] / 2
+        is_cut_before = (places <= reach) & (corner > 0)
+        is_cut_after = (places >= BLAZE.side - reach) & (corner + BLAZE.side < image.shape[1::-1])
+        is_whole = ~(is_cut_before | is_cut_after).any(axis=1)
         return points[is_whole], heights[is_whole], scores[cells][is_whole]
 
 
