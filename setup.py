@@ -90,7 +90,7 @@ setup(
     version=MANIFEST.findtext("version"),
     description=MANIFEST.findtext("description"),
     license="Apache-2.0",
-    python_requires=">=3.12",
+    python_requires=">=3.12,<3.15",
     package_dir={"": "."},
     packages=find_packages(include=["mpt_ros*"]),
     package_data={"": ["*.onnx", "*.npz", "*.txt"]},

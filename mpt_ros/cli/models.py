@@ -5,7 +5,6 @@ from pathlib import Path
 
 from mpt_ros.cli.options import be_talkative
 from mpt_ros.models import catalogue
-from mpt_ros.models.absence import chosen
 from mpt_ros.models.fetch import ensure
 from mpt_ros.models.runtime import find
 
@@ -19,5 +18,5 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     be_talkative()
     ensure(catalogue.TRACKING, arguments.sources, retry=True)
-    for model in map(chosen, catalogue.TRACKING):
+    for model in catalogue.TRACKING:
         print(find(model) or f"{model.file} is absent")

@@ -29,7 +29,7 @@ class Video:
         width, height = size
         self._container = container
         self._pictures = container.add_stream("libx264", FPS, ENCODING, width=width, height=height, pix_fmt="yuv420p")
-        self._pictures.thread_count = 1
+        self._pictures.codec_context.thread_count = 1
         self._sound = container.add_stream("aac", RATE, layout="mono")
         self._due: int | None = None  # the next frame's stamp
         self._frames = 0

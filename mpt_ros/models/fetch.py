@@ -9,12 +9,13 @@ import subprocess
 import sys
 import tempfile
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 from mpt_ros.errors import InputError
 from mpt_ros.files import staged
-from mpt_ros.models.absence import CONSEQUENCES, chosen, is_optional
+from mpt_ros.models.absence import CONSEQUENCES, STAND_INS, is_optional
 from mpt_ros.models.catalogue import Model
 from mpt_ros.models.hub import limit_hub_timeout
 from mpt_ros.models.runtime import cache_folder, find
@@ -30,28 +31,35 @@ def ensure(models: Iterable[Model], sources: Path | None = None, retry: bool = F
     An optional model may be absent. Once it has been refused, it is only asked for again with `retry`.
     """
     with tempfile.TemporaryDirectory() as downloads:
+        install = partial(_install, sources=sources, downloads=Path(downloads))
         for model in models:
-            _ensure_one(model, sources, Path(downloads), retry)
-            if chosen(model) is not model:
-                _ensure_one(chosen(model), sources, Path(downloads), retry)
+            if find(model):
+                continue
+            if is_optional(model):
+                _try_to_install(model, install, retry)
+            else:
+                install(model)
 
 
-def _ensure_one(model: Model, sources: Path | None, downloads: Path, retry: bool) -> None:
+def _try_to_install(model: Model, install: Callable[[Model], None], retry: bool) -> None:
+    """A refusal is only remembered once the model's stand-in is there, as the machine may just be offline."""
     refused = cache_folder() / f"{model.file}.unavailable"
-    if find(model) or (is_optional(model) and refused.exists() and not retry):
-        return
-    cache_folder().mkdir(parents=True, exist_ok=True)
-    try:
-        _install(model, sources, downloads)
-    except InputError as error:
-        if not is_optional(model):
-            raise
-        log.warning("%s %s", error, CONSEQUENCES[model])
+    is_asked = retry or not refused.exists()
+    if is_asked:
+        try:
+            install(model)
+            return
+        except InputError as error:
+            log.warning("%s %s", error, CONSEQUENCES[model])
+    if model in STAND_INS and not find(STAND_INS[model]):
+        install(STAND_INS[model])
+    if is_asked:
         refused.touch()
 
 
 def _install(model: Model, sources: Path | None, downloads: Path) -> None:
     log.info("Fetching %s from %s", model.file, model.origin)
+    cache_folder().mkdir(parents=True, exist_ok=True)
     with staged(cache_folder() / model.file) as draft:
         hashes = {Path(model.source).name: model.sha256, **dict(model.exports)}
         given = [sources / name for name in hashes if (sources / name).is_file()] if sources else []

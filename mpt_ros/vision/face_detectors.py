@@ -60,6 +60,7 @@ class BlazeFaceModel:
     overlap: int = 64  # px between tiles, and so the largest face that is sure to be whole in one
     smallest: int = 14  # px, of a box in a tile, below which it is often false or misplaced
     search_scale: float = 0.75  # of an image that is larger than a tile each way
+    scale_step: float = 2.5  # between the sizes at which such an image is searched
     # The other stages expect YuNet's boxes. These are medians over fitting scenes, in the heights of BlazeFace's.
     height: float = 1.16  # of YuNet's box
     rise: float = 0.05  # to its centre
@@ -77,10 +78,8 @@ class BlazeFace:
         self._model = LiteModel(path)
 
     def __call__(self, image: Array) -> list[Face]:
-        scales = [1.0]
-        if min(image.shape[:2]) > BLAZE.side:  # the second scale is for faces that no tile holds
-            scales = [BLAZE.search_scale, BLAZE.side / max(image.shape[:2])]
-        points, heights, scores = map(np.concatenate, zip(*(self._at(image, scale) for scale in scales), strict=True))
+        found = (self._at(image, scale) for scale in _scales(*image.shape[:2]))
+        points, heights, scores = map(np.concatenate, zip(*found, strict=True))
         box, right_eye, left_eye, _, mouths = points.swapaxes(0, 1)
         centres = box - np.outer(heights, [0, BLAZE.rise])
         eyes = lengths(left_eye - right_eye) / heights / BLAZE.usual_eyes
@@ -113,6 +112,16 @@ class BlazeFace:
         is_cut_after = (places >= BLAZE.side - reach) & (corner + BLAZE.side < image.shape[1::-1])
         is_whole = ~(is_cut_before | is_cut_after).any(axis=1)
         return points[is_whole], heights[is_whole], scores[cells][is_whole]
+
+
+def _scales(height: int, width: int) -> list[float]:
+    """Each scale is for the faces that are too large for a tile of the last. A strip of cut-outs needs only its own."""
+    if min(height, width) <= BLAZE.side:
+        return [1.0]
+    scales = [BLAZE.search_scale]
+    while round(scales[-1] * max(height, width)) > BLAZE.side:
+        scales.append(scales[-1] / BLAZE.scale_step)
+    return scales
 
 
 def _tile_starts(length: int) -> list[int]:
