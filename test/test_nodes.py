@@ -19,6 +19,7 @@ from mpt_ros.geometry.pose import angle_between
 from mpt_ros.io.stamps import stamp_of
 from mpt_ros.nodes.transport import qos
 from mpt_ros.nodes.transport.fields import rotation_of, time_of, vector_of
+from mpt_ros.nodes.transport.subscriptions import Subscription
 from mpt_ros.pipeline.stages import STAGES
 from mpt_ros.settings.loading import from_values
 from mpt_ros.simulation.scene import Actor, Robot, Scene
@@ -87,6 +88,24 @@ def test_a_backlog_is_tracked_whole_but_only_its_last_step_is_drawn(dialogue):
         ros.until(lambda: seconds(feeder.steps[-1].stamp) > 2.8)
         ros.until(lambda: all(heard and stamp_of(heard[-1], 0) >= feeder.steps[-1].stamp for heard in images))
     assert len(feeder.steps) > 65 and all(len(heard) <= 6 for heard in images)
+
+
+def test_a_topic_that_keeps_coming_leaves_the_others_their_turn():
+    with probe() as ros:
+        heard = []
+        outlet = ros.node.create_publisher(String, "/chatter", qos.AUDIO)
+
+        def answer(message):
+            heard.append(message.data)
+            outlet.publish(String(data="later"))
+
+        subscription = Subscription(ros.node, String, "/chatter", answer, qos.AUDIO)
+        ros.until(outlet.get_subscription_count)
+        for word in ("first", "second"):
+            outlet.publish(String(data=word))
+        assert outlet.wait_for_all_acked()
+        subscription.drain()
+    assert heard == ["first", "second"]
 
 
 def test_parameters_are_declared_and_missing_topics_are_reported():

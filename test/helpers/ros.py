@@ -100,10 +100,10 @@ class Feeder:
 
     def _prime(self):
         """Send the formats and the geometry first, as they are there before the data on a running robot."""
-        for topic, outlet in self._outlets.items():
-            if topic in ("/tf_static", INFO) or topic.endswith("camera_info"):
-                outlet.publish(to_cdr(next(entry for entry in self._entries if entry.topic == topic).message))
-                assert outlet.wait_for_all_acked()
+        topics = [topic for topic in self._outlets if topic in ("/tf_static", INFO) or topic.endswith("camera_info")]
+        for topic in topics:
+            self._outlets[topic].publish(to_cdr(next(entry for entry in self._entries if entry.topic == topic).message))
+        assert all(self._outlets[topic].wait_for_all_acked() for topic in topics)
         self._probe.spin(0.6)
 
     def feed(self, until=lambda: False, end=float("inf")):

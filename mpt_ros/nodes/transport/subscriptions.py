@@ -5,6 +5,8 @@ from __future__ import annotations
 import importlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 from typing import Any
 
 from rclpy.callback_groups import CallbackGroup
@@ -52,7 +54,7 @@ class Subscription:
         profile: QoSProfile,
         wakes: bool = True,
     ) -> None:
-        self.sent = 0  # when the publisher sent the message that `drain` has last taken
+        self.sent = 0  # when the publisher sent the message that `drain` has last handled
         self.wakes = wakes
         self._node = node
         self._kind = kind
@@ -63,13 +65,15 @@ class Subscription:
         self.handle = self._subscription.handle
 
     def drain(self) -> None:
-        for _ in range(self._depth):
-            with self.handle:
-                taken = self.handle.take_message(self._kind, self._is_raw)
-            if taken is None:
-                return
-            self.sent = taken[1]["source_timestamp"]
-            self._callback(typestore().deserialize_cdr(taken[0], TF_TYPE) if self._is_raw else taken[0])
+        """Handle what has come so far. What comes meanwhile waits, or a busy topic would starve all the others."""
+        for message, info in self._take_queued():
+            self.sent = info["source_timestamp"]
+            self._callback(typestore().deserialize_cdr(message, TF_TYPE) if self._is_raw else message)
+
+    def _take_queued(self) -> list[tuple[Any, dict[str, int]]]:
+        take = partial(self.handle.take_message, self._kind, self._is_raw)
+        with self.handle:
+            return list(islice(iter(take, None), self._depth))
 
     def destroy(self) -> None:
         self._node.destroy_subscription(self._subscription)
