@@ -1,8 +1,10 @@
 import os
 
+from helpers.domains import claim_domain
+
 os.environ.update(
     ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST",
-    ROS_DOMAIN_ID=str(20 + os.getpid() % 60),
+    ROS_DOMAIN_ID=str(claim_domain()),
     ROS_PYTHON_CHECK_FIELDS="1",
     OMP_NUM_THREADS="1",
     OMP_WAIT_POLICY="PASSIVE",

@@ -18,6 +18,7 @@ from tf2_msgs.msg import TFMessage
 from mpt_ros import msg, srv
 from mpt_ros.io.messages import to_cdr
 from mpt_ros.nodes.transport import qos
+from mpt_ros.nodes.transport.discovery import SHORTEST_SEARCH
 
 from helpers.commands import MPT, refusal, running, succeeds
 from helpers.drivers import as_mono_topics
@@ -213,6 +214,16 @@ def test_a_bare_audio_capture_node_is_found_recorded_and_not_left_muted(dialogue
             play_until(lambda: not cues[-1].muted and "publisher had gone" in reports[-1].status[0].message)
     assert {"/audio_stamped", "/audio_info", IMAGE, "/camera/camera_info", "/tf", "/tf_static"} <= topics
     assert not {AUDIO, "/camera/image_raw"} & topics
+
+
+def test_a_driver_that_shows_itself_late_is_recorded_on_its_own_topic():
+    command = [*MPT, "record", "--list", "image_topic:=none"]
+    with probe() as ros, subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as recorder:
+        ros.until(lambda: ros.node.count_subscribers("/tf"))
+        ros.spin(SHORTEST_SEARCH)
+        ros.node.create_publisher(AudioDataStamped, "/audio_stamped", 50)
+        topics = set(recorder.stdout.read().split())
+    assert "/audio_stamped" in topics and AUDIO not in topics
 
 
 def test_mono_topics_are_joined_live(dialogue):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from typing import Any
 
 import rclpy
@@ -14,13 +13,11 @@ from rclpy.node import Node
 from mpt_ros.errors import InputError
 from mpt_ros.nodes.hosting.choices import note_switch_of_all
 from mpt_ros.nodes.hosting.lifetime import executor_of
+from mpt_ros.nodes.transport.discovery import await_discovery
 from mpt_ros.nodes.transport.names import check_namespace
 from mpt_ros.pipeline.stages import NODES
 from mpt_ros.settings.sections import absolute
 
-SHORTEST_SEARCH = 4.0  # s: Fast DDS announces each process every 3 s, and the first announcement may be lost
-LONGEST_SEARCH = 10.0  # s
-POLL = 0.1  # s
 PATIENCE = 20.0  # s for an answer
 STEPS = {  # by whether it is to be active, and by its state
     (False, State.PRIMARY_STATE_ACTIVE): [Transition.TRANSITION_DEACTIVATE],
@@ -38,7 +35,8 @@ def switch_nodes(namespace: str, is_active: bool) -> list[str]:
     getters = {name: node.create_client(GetState, f"{name}/get_state") for name in names}
     changers = {name: node.create_client(ChangeState, f"{name}/change_state") for name in names}
     listers = {name: node.create_client(ListParameters, f"{name}/list_parameters") for name in names}
-    _await_discovery([(getters[name], changers[name], listers[name]) for name in names])
+    clients = [(getters[name], changers[name], listers[name]) for name in names]
+    await_discovery(lambda: _are_found(clients))
     ours = [name for name in names if getters[name].service_is_ready() and _is_ours(node, listers[name])]
     failed = []
     for name in ours:
@@ -56,15 +54,10 @@ def switch_nodes(namespace: str, is_active: bool) -> list[str]:
     return ours
 
 
-def _await_discovery(clients: list[tuple[Any, Any, Any]]) -> None:
-    """Take each node's three clients. On a busy computer, go on until some node is found, with all its services."""
-    deadline = time.monotonic() + LONGEST_SEARCH
-    time.sleep(SHORTEST_SEARCH)
-    while time.monotonic() < deadline:
-        found = [(changer, lister) for getter, changer, lister in clients if getter.service_is_ready()]
-        if found and all(changer.service_is_ready() and lister.service_is_ready() for changer, lister in found):
-            return
-        time.sleep(POLL)
+def _are_found(clients: list[tuple[Any, Any, Any]]) -> bool:
+    """Take each node's three clients. Return whether some node is found, and each that is has all its services."""
+    found = [(changer, lister) for getter, changer, lister in clients if getter.service_is_ready()]
+    return bool(found) and all(changer.service_is_ready() and lister.service_is_ready() for changer, lister in found)
 
 
 def _is_ours(node: Node, client: Any) -> bool:

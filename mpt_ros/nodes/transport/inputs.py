@@ -117,6 +117,11 @@ class Inputs:
             with self._refusals.noting(role):
                 driver.refresh()
 
+    @property
+    def has_every_sensor(self) -> bool:
+        """Whether a driver has been found for each, though it may not have sent anything."""
+        return all(self.drivers[role].topic for role in self._heard_at)
+
     def _is_settled(self) -> bool:
         """Return whether every sensor sends, and can be used."""
         is_flowing = all(time.monotonic() - heard_at < FLOWING for heard_at in self._heard_at.values())

@@ -1,0 +1,18 @@
+"""How long a new process waits for DDS to show it the others."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+
+SHORTEST_SEARCH = 4.0  # s: Fast DDS announces each process every 3 s, and the first announcement may be lost
+LONGEST_SEARCH = 10.0  # s, for a busy computer
+POLL = 0.1  # s
+
+
+def await_discovery(is_complete: Callable[[], bool], sleep: Callable[[float], bool | None] = time.sleep) -> None:
+    """Wait until every process should have been heard, and then for `is_complete`. A `sleep` that is true ends it."""
+    deadline = time.monotonic() + LONGEST_SEARCH
+    pause = SHORTEST_SEARCH
+    while not sleep(pause) and not is_complete() and time.monotonic() < deadline:
+        pause = POLL
