@@ -74,6 +74,7 @@ def build(source: Path, folder: Path, prefix: Path) -> Path:
         "BUILD_TESTING": "OFF",
         "CMAKE_BUILD_TYPE": "Release",
         "CMAKE_INSTALL_PREFIX": prefix,
+        "CPP_MESSAGES": "OFF",
         "Python3_EXECUTABLE": sys.executable,
     }
     cmake("-S", source, "-B", folder, *(f"-D{name}={value}" for name, value in options.items()))

@@ -20,3 +20,11 @@ function(unite_type_supports)
   endforeach()
 endfunction()
 cmake_language(DEFER CALL unite_type_supports)
+
+# PyPI has no rclcpp, so nothing beside its wheels could use the C++ messages, which are half of the build.
+option(CPP_MESSAGES "Generate the messages for C++ as well as for Python" ON)
+macro(choose_generators)
+  if(NOT CPP_MESSAGES)
+    list(FILTER AMENT_EXTENSIONS_rosidl_generate_idl_interfaces EXCLUDE REGEX "_cpp:")
+  endif()
+endmacro()

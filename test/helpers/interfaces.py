@@ -34,6 +34,7 @@ project({name})
 find_package(ament_cmake REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
 find_package(geometry_msgs REQUIRED)
+choose_generators()
 rosidl_generate_interfaces({name} {files} DEPENDENCIES geometry_msgs std_msgs)
 ament_package()
 """
@@ -61,9 +62,15 @@ def _build(name, folder, prefix):
     ros = os.environ.get("AMENT_PREFIX_PATH", sys.prefix)
     path = f"{sysconfig.get_path('scripts')}:{os.environ['PATH']}"
     environment = os.environ | {"AMENT_PREFIX_PATH": ros, "CMAKE_PREFIX_PATH": ros, "PATH": path}
-    options = [f"-DCMAKE_INSTALL_PREFIX={prefix}", f"-DPython3_EXECUTABLE={sys.executable}", "-DBUILD_TESTING=OFF"]
+    options = [
+        "-DBUILD_TESTING=OFF",
+        f"-DCMAKE_INSTALL_PREFIX={prefix}",
+        f"-DCMAKE_PROJECT_INCLUDE={ROOT / 'cmake/wheels.cmake'}",
+        "-DCPP_MESSAGES=OFF",
+        f"-DPython3_EXECUTABLE={sys.executable}",
+    ]
     for arguments in (
-        ["-S", source, "-B", folder / "build", *options, f"-DCMAKE_PROJECT_INCLUDE={ROOT / 'cmake/wheels.cmake'}"],
+        ["-S", source, "-B", folder / "build", *options],
         ["--build", folder / "build", "-j", "2"],
         ["--install", folder / "build"],
     ):
