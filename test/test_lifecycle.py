@@ -6,6 +6,7 @@ import sys
 import numpy as np
 import psutil
 from audio_common_msgs.msg import AudioData, AudioDataStamped, AudioInfo
+from diagnostic_msgs.msg import DiagnosticArray
 from lifecycle_msgs.msg import State, Transition
 from lifecycle_msgs.srv import ChangeState, GetState
 from rcl_interfaces.srv import GetParameters, SetParameters
@@ -126,6 +127,15 @@ def test_a_node_under_another_parent_stays_paused_if_it_dies_but_not_if_it_is_st
         with running("node", "gaze"), probe() as ros:
             ros.await_nodes("gaze")
             assert state(ros, "/gaze") == expected
+
+
+def test_a_checkout_in_the_working_folder_does_not_replace_the_nodes(tmp_path):
+    (tmp_path / "mpt_ros").mkdir()
+    (tmp_path / "mpt_ros/__init__.py").write_text("raise SystemExit(2)")
+    with running("run", "composed:=false", "nodes:=gaze", cwd=tmp_path) as supervisor, probe() as ros:
+        reports = ros.collect(DiagnosticArray, "/diagnostics")
+        ros.until(lambda: reports or supervisor.poll() is not None)
+        assert reports
 
 
 def test_requests_that_come_together_are_all_answered():

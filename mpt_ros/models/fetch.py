@@ -100,6 +100,6 @@ def _download(model: Model, folder: Path) -> Path:
 
 def _pip_download(requirement: str, folder: Path) -> str:
     """Return pip's last words if it fails."""
-    command = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:", *PINNED_WHEELS]
+    command = [sys.executable, "-P", "-m", "pip", "download", "--no-deps", "--only-binary=:all:", *PINNED_WHEELS]
     child = subprocess.run([*command, "--dest", str(folder), requirement], capture_output=True, text=True)
     return (child.stderr.strip().splitlines() or [f"exit {child.returncode}"])[-1] if child.returncode else ""

@@ -8,7 +8,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
-MPT = shlex.split(os.environ.get("MPT_TEST_COMMAND", "")) or [sys.executable, "-m", "mpt_ros.cli"]
+MPT = shlex.split(os.environ.get("MPT_TEST_COMMAND", "")) or [sys.executable, "-P", "-m", "mpt_ros.cli"]
 PATIENCE = 180  # s, after which something is taken never to happen. No passing test waits so long.
 
 

@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 RESPAWN_CHECK = 0.2  # s between looks for a node that has died
 GRACE = 5.0  # s that a node has in which to stop
 PR_SET_PDEATHSIG = 1
+MPT = (sys.executable, "-P", "-m", "mpt_ros.cli")  # without -P, a checkout in the working folder would run instead
 
 
 def _die_with_parent() -> None:
@@ -37,7 +38,7 @@ class Supervisor:
 
     def _start(self, node: NodePlan) -> subprocess.Popen[bytes]:
         names = ["-r", f"__node:={node.name}", "-r", f"__ns:=/{node.namespace.lstrip('/')}"]
-        command = [sys.executable, "-m", "mpt_ros.cli", *node.arguments, "--ros-args", *names, *node.ros_arguments]
+        command = [*MPT, *node.arguments, "--ros-args", *names, *node.ros_arguments]
         return subprocess.Popen(command, env=os.environ | node.environment, preexec_fn=_die_with_parent)
 
     def watch(self, stop: Event) -> int:
