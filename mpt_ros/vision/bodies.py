@@ -13,16 +13,12 @@ from scipy.special import expit
 from mpt_ros.cues import Picture
 from mpt_ros.geometry.pose import Array, lengths
 from mpt_ros.models.lite import LiteModel
+from mpt_ros.vision.anchors import cell_centres
 from mpt_ros.vision.faces import FROM_UPRIGHT, MOUTH_BELOW_CENTRE, Face
 
 SIDE = 224  # px, of the network's input
 GRIDS = ((8, 2), (16, 2), (32, 6))  # each one's stride in px, and its anchors in a cell
-ANCHORS = np.concatenate(
-    [
-        np.repeat((np.indices((SIDE // stride,) * 2).reshape(2, -1).T[:, ::-1] + 0.5) * stride, count, axis=0)
-        for stride, count in GRIDS
-    ]
-)
+ANCHORS = np.concatenate([np.repeat(cell_centres(SIDE, stride), count, axis=0) for stride, count in GRIDS])
 
 
 @dataclass(frozen=True)

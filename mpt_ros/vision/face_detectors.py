@@ -14,8 +14,9 @@ from scipy.special import expit
 
 from mpt_ros.geometry.pose import Array, lengths
 from mpt_ros.models import catalogue, runtime
-from mpt_ros.models.absence import HAS_SLIMEFACE
+from mpt_ros.models.absence import chosen
 from mpt_ros.models.lite import LiteModel
+from mpt_ros.vision.anchors import cell_centres
 from mpt_ros.vision.faces import Face, mouth_of_box
 
 LEAST_SCORE = 0.5
@@ -68,7 +69,7 @@ class BlazeFaceModel:
 
 
 BLAZE = BlazeFaceModel()
-BLAZE_ANCHORS = (np.indices((BLAZE.side // BLAZE.stride,) * 2).reshape(2, -1).T[:, ::-1] + 0.5) * BLAZE.stride
+BLAZE_ANCHORS = cell_centres(BLAZE.side, BLAZE.stride)
 
 
 class BlazeFace:
@@ -168,6 +169,8 @@ def slimeface(image: Array) -> list[Face]:
 
 
 def best_detector() -> Callable[[Array], list[Face]]:
-    if yunet := runtime.find(catalogue.FACES):
-        return YuNet(yunet)
-    return slimeface if HAS_SLIMEFACE else BlazeFace(runtime.require(catalogue.SPARE_FACES))
+    model = chosen(catalogue.FACES)
+    if model == catalogue.SPARE_FACES:
+        return BlazeFace(runtime.require(model))
+    path = runtime.find(model)
+    return YuNet(path) if path else slimeface
