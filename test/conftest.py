@@ -26,7 +26,21 @@ from helpers.scenes import DIALOGUE, record
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
-SLOWEST = ["test_real_recordings", "test_nodes", "test_closed_loop", "test_naming", "test_evaluation", "test_faults"]
+SLOWEST = [
+    "test_closed_loop",
+    "test_ecosystem",
+    "test_enrolment",
+    "test_faults",
+    "test_lifecycle",
+    "test_naming",
+    "test_nodes",
+    "test_real_recordings",
+    "test_self_calibration",
+    "test_speech_outputs",
+    "test_training",
+    "test_tutorial",
+    "test_voices",
+]
 
 
 def pytest_collection_modifyitems(items):

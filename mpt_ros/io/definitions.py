@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from rosbags.interfaces import MessageDefinition, MessageDefinitionFormat
 from rosbags.typesys import Stores, TypesysError, get_types_from_idl, get_types_from_msg, get_typestore
@@ -51,6 +51,7 @@ def typestore(mgonzs13: bool = False) -> Typestore:
     return store
 
 
+@lru_cache  # as rosbags generates code for each store, and many topics and bags share a definition
 def recorded_typestore(definition: MessageDefinition, kind: str) -> Typestore | None:
     """Return a type and its parts as a bag defines them, or None if its definition is absent or unusable."""
     if not definition.data:
