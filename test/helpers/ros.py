@@ -95,6 +95,9 @@ class Feeder:
         sensors = [outlet for topic, outlet in self._outlets.items() if topic in (AUDIO, IMAGE)]
         probe.until(lambda: all(outlet.get_subscription_count() for outlet in self._outlets.values()))
         probe.until(lambda: sum(outlet.get_subscription_count() for outlet in sensors) >= listeners)
+        if INFO in self._outlets and AUDIO in self._outlets:  # a node that missed the format would refuse the audio
+            formats, audio = self._outlets[INFO], self._outlets[AUDIO]
+            probe.until(lambda: formats.get_subscription_count() >= audio.get_subscription_count())
         probe.until(lambda: node.count_publishers("/mpt/people"))
         self._prime()
 
