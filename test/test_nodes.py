@@ -1,10 +1,12 @@
 """The real processes, over DDS."""
 
 import signal
+from itertools import cycle
 
 import numpy as np
 import psutil
 import pytest
+from audio_common_msgs.msg import AudioDataStamped
 from geometry_msgs.msg import PoseWithCovarianceStamped
 from rcl_interfaces.srv import DescribeParameters, GetParameters
 from sensor_msgs.msg import Image
@@ -16,6 +18,7 @@ from visualization_msgs.msg import MarkerArray
 from mpt_ros import msg, srv
 from mpt_ros.cues import SECOND
 from mpt_ros.geometry.pose import angle_between
+from mpt_ros.io.messages import to_cdr
 from mpt_ros.io.stamps import stamp_of
 from mpt_ros.nodes.transport import qos
 from mpt_ros.nodes.transport.fields import rotation_of, time_of, vector_of
@@ -28,7 +31,7 @@ from mpt_ros.tools.track import track
 from helpers.commands import mpt, refusal, running
 from helpers.drivers import with_audio
 from helpers.ros import probe
-from helpers.scenes import BLIND, IMAGE, record, seconds, talker
+from helpers.scenes import AUDIO, BLIND, IMAGE, record, seconds, talker
 
 IMAGES = ["stgcf", "visual_response", "fusion", "overlay"]
 
@@ -117,6 +120,18 @@ def test_parameters_are_declared_and_missing_topics_are_reported():
         ros.until(lambda: "/audio/audio_stamped" in reports[-1].status[0].message)
     assert "Did you mean seed" in refusal("node", "tracker", "--ros-args", "-p", "sed:=1")
     assert "Did you mean max_people" in refusal("node", "tracker", "--ros-args", "-p", "max_peple:=1")
+
+
+def test_the_log_names_the_next_problem_when_a_late_driver_starts_without_its_format(dialogue, tmp_path):
+    chunks = (entry.message for entry in cycle(dialogue.entries) if entry.topic == AUDIO)
+    log = tmp_path / "log"
+    with log.open("w") as file, running("node", "stgcf", stderr=file), probe() as ros:
+        reports = ros.await_nodes("stgcf")
+        ros.until(lambda: "Nothing arrives" in reports[-1].status[0].message)
+        audio = ros.node.create_publisher(AudioDataStamped, AUDIO, qos.AUDIO)
+        ros.node.create_timer(0.04, lambda: audio.publish(to_cdr(next(chunks))))
+        ros.until(lambda: sum("audio_info" in report.status[0].message for report in reports) > 1)
+    assert log.read_text().count("audio_info") == 1
 
 
 def test_the_service_starts_a_track_from_a_box():

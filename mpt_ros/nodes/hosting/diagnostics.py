@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import time
 from collections.abc import Mapping
 
@@ -11,6 +12,7 @@ from rclpy.node import Node
 from mpt_ros.cues import MILLISECOND
 
 SLOW = 400  # ms from capture to output
+FIGURE = re.compile(r"[-+]?\d[\d.]*")  # which may change while a problem stays the same
 
 
 class Diagnostics:
@@ -38,9 +40,10 @@ class Diagnostics:
                 f"Output is over {SLOW} ms behind capture. Under overload images are dropped: lower camera.max_size "
                 "or visual.search_rate. For a bag, set use_sim_time."
             )
-        for subject in problems.keys() - self._logged:
-            self._node.get_logger().warning(problems[subject])
-        self._logged = set(problems)
+        wordings = {FIGURE.sub("", text): text for text in problems.values()}
+        for wording in wordings.keys() - self._logged:
+            self._node.get_logger().warning(wordings[wording])
+        self._logged = set(wordings)
 
         figures = {
             "outputs a second": f"{self._outputs / (time.monotonic() - self._since):.1f}",
