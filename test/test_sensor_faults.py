@@ -123,6 +123,30 @@ def test_a_hissing_channel_is_named_and_left_out(monologue, caplog):
     assert bearing_error(with_audio(monologue, hiss)) < 5 and "hissing: mic_2." in caplog.text
 
 
+def test_a_problem_is_told_once_though_it_spreads_to_another_channel(monologue, inputs, caplog):
+    def overdrive(samples):
+        samples[:, 1] = np.clip(100 * samples[:, 1], -1, 1)
+        later = samples[len(samples) // 2 :]
+        later[:, 3] = np.clip(100 * later[:, 3], -1, 1)
+        return samples
+
+    inputs(with_audio(monologue, overdrive))
+    assert caplog.text.count("clipped") == 1
+
+
+def test_a_cameras_second_problem_is_told_too(dialogue, inputs, caplog):
+    def spoil(entry):
+        time = seconds(entry.arrival)
+        if entry.topic == IMAGE and 2 < time < 3:
+            return [entry._replace(message=replace(entry.message, data=entry.message.data[7:500]))]
+        if entry.topic == CAMERA_INFO and time > 4:
+            return [entry._replace(message=replace(entry.message, k=np.zeros(9), p=np.zeros(12)))]
+        return None
+
+    inputs(dialogue.edited(spoil))
+    assert caplog.text.count("is damaged") == caplog.text.count("holds no calibration") == 1
+
+
 def test_a_louder_channel_is_not_taken_for_a_hiss(monologue, inputs):
     assert inputs(with_audio(monologue, lambda samples: samples * [1, 0.1, 1, 0.1, 0.1, 1]))[-1].alive.all()
 

@@ -2,10 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from mpt_ros.errors import InputError
+
+
+def wording(message: str) -> frozenset[str]:
+    """Return what stays the same in a problem's message while its figures and its list of channels change."""
+    return frozenset(re.findall(r"[^\W\d]+", message))
 
 
 class Problems(dict[str, str]):

@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-import re
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
 from mpt_ros.cues import MILLISECOND
+from mpt_ros.io.problems import wording
 
 SLOW = 400  # ms from capture to output
-FIGURE = re.compile(r"[-+]?\d[\d.]*")  # which may change while a problem stays the same
+RECENT = 10.0  # s: a problem that is back within this time is not logged again
 
 
 class Diagnostics:
     def __init__(self, node: Node) -> None:
         self._node = node
         self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
-        self._logged: set[str] = set()
+        self._last_seen: dict[frozenset[str], float] = {}  # of each recent problem, by its wording
         self._start_period()
 
     def _start_period(self) -> None:
@@ -40,10 +40,7 @@ class Diagnostics:
                 f"Output is over {SLOW} ms behind capture. Under overload images are dropped: lower camera.max_size "
                 "or visual.search_rate. For a bag, set use_sim_time."
             )
-        wordings = {FIGURE.sub("", text): text for text in problems.values()}
-        for wording in wordings.keys() - self._logged:
-            self._node.get_logger().warning(wordings[wording])
-        self._logged = set(wordings)
+        self._log_new(problems.values())
 
         figures = {
             "outputs a second": f"{self._outputs / (time.monotonic() - self._since):.1f}",
@@ -60,3 +57,11 @@ class Diagnostics:
         message.header.stamp = self._node.get_clock().now().to_msg()
         self._publisher.publish(message)
         self._start_period()
+
+    def _log_new(self, problems: Iterable[str]) -> None:
+        now = time.monotonic()
+        self._last_seen = {words: seen for words, seen in self._last_seen.items() if now - seen < RECENT}
+        for text in problems:
+            if wording(text) not in self._last_seen:
+                self._node.get_logger().warning(text)
+            self._last_seen[wording(text)] = now
