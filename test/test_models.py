@@ -29,6 +29,10 @@ def test_a_source_with_the_wrong_hash_is_refused_and_leaves_no_model(monkeypatch
     assert not list((tmp_path / "mpt_ros").iterdir())
 
 
+def test_a_folder_of_sources_that_is_not_there_is_refused(tmp_path):
+    assert "There is no folder" in refusal("models", "--from", tmp_path / "absent")
+
+
 class Hub(BaseHTTPRequestHandler):
     """Serves one file under every name, and closes each connection."""
 

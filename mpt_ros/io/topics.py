@@ -36,8 +36,9 @@ def find_roles(bag: Bag, settings: Settings, wanted: Collection[str] = ("audio",
     if image is None:
         image = _only("camera.topic", _cameras(bag, images))
     if not audio and not image:
+        others = f"only {', '.join(sorted(bag.types))}" if bag.types else "nor any other that can be read"
         raise InputError(
-            f"{bag.path} has no {' or '.join(wanted)} topic, only {', '.join(sorted(bag.types)) or 'nothing'}. "
+            f"{bag.path} has no {' or '.join(wanted)} topic, {others}. "
             "Record the audio or the camera, with /tf and /tf_static."
         )
     roles = {topic: "tf_static" if topic.endswith("_static") else "tf" for topic in of_type(TF_TYPE)}

@@ -90,7 +90,8 @@ class Examination:
                 yield Finding(
                     True,
                     f"The {name}'s stamps are {abs(delay):.2f} s {'behind' if delay > 0 else 'ahead of'} its arrival. "
-                    "Synchronise the computers' clocks, set use_sim_time for a bag, or calibrate their offset.",
+                    "Synchronise the computers' clocks, or calibrate their offset. "
+                    "For a bag that is being played, add `--ros-args -p use_sim_time:=true`.",
                 )
         for frame, has_floor in {value.frame: value.has_floor for value in self._latest.values()}.items():
             floor = "z = 0 is the floor" if has_floor else "the floor is unknown (room.floor)"

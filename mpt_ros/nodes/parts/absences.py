@@ -18,6 +18,13 @@ class Absences(Part):
         self._notices = absences(
             model for port, models in MODELS_OF_PORT.items() if port in outputs for model in models
         )
+        self._stand_ins = absences([catalogue.FACES]) if VisualCues in outputs else []
+        for notice in self._stand_ins:
+            self.context.node.get_logger().info(notice)
+
+    def notes(self) -> Mapping[str, str]:
+        """A model that has a stand-in is no fault."""
+        return {"stand-ins": " ".join(self._stand_ins)} if self._stand_ins else {}
 
     def problems(self) -> Mapping[str, str]:
         return {"models": " ".join(self._notices)} if self._notices else {}
