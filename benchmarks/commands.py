@@ -23,7 +23,7 @@ from mpt_ros.simulation.scene import Actor, Scene, sweep
 from mpt_ros.simulation.simulator import write_scene
 from mpt_ros.simulation.voices import enrolment_speech
 
-MPT = [sys.executable, "-m", "mpt_ros.cli"]
+MPT = [sys.executable, "-P", "-m", "mpt_ros.cli"]
 # A fresh parent runs the command, or the child's peak memory would start at this process's.
 MEASURE = """
 import os, sys

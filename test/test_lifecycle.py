@@ -2,9 +2,11 @@
 
 import subprocess
 import sys
+from threading import Event
 
 import numpy as np
 import psutil
+import pytest
 from audio_common_msgs.msg import AudioData, AudioDataStamped, AudioInfo
 from diagnostic_msgs.msg import DiagnosticArray
 from lifecycle_msgs.msg import State, Transition
@@ -18,10 +20,13 @@ from tf2_msgs.msg import TFMessage
 
 from mpt_ros import msg, srv
 from mpt_ros.io.messages import to_cdr
+from mpt_ros.nodes.hosting import lifetime
+from mpt_ros.nodes.hosting.choices import state_folder
+from mpt_ros.nodes.tools.topics import input_topics
 from mpt_ros.nodes.transport import qos
-from mpt_ros.nodes.transport.discovery import SHORTEST_SEARCH
+from mpt_ros.settings.loading import from_values
 
-from helpers.commands import MPT, refusal, running, succeeds
+from helpers.commands import MPT, mpt, refusal, running, succeeds
 from helpers.drivers import as_mono_topics
 from helpers.interfaces import environment_with
 from helpers.media import write_film
@@ -226,14 +231,41 @@ def test_a_bare_audio_capture_node_is_found_recorded_and_not_left_muted(dialogue
     assert not {AUDIO, "/camera/image_raw"} & topics
 
 
-def test_a_driver_that_shows_itself_late_is_recorded_on_its_own_topic():
-    command = [*MPT, "record", "--list", "image_topic:=none"]
-    with probe() as ros, subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as recorder:
-        ros.until(lambda: ros.node.count_subscribers("/tf"))
-        ros.spin(SHORTEST_SEARCH)
-        ros.node.create_publisher(AudioDataStamped, "/audio_stamped", 50)
-        topics = set(recorder.stdout.read().split())
+def test_a_driver_that_is_missed_at_the_first_look_is_recorded_on_its_own_topic():
+    class StartsTheDriverLate(Event):
+        def wait(self, timeout):
+            waits.append(timeout)
+            if len(waits) == 2:
+                ros.node.create_publisher(AudioDataStamped, "/audio_stamped", 50)
+            return super().wait(timeout)
+
+    waits = []
+    with probe() as ros, lifetime.ros():
+        topics = input_topics(from_values({"camera.topic": "none"}), StartsTheDriverLate())
     assert "/audio_stamped" in topics and AUDIO not in topics
+
+
+@pytest.mark.parametrize("words", [("pause", "--resume"), ("record", "--list")])
+def test_a_command_that_is_interrupted_while_it_looks_for_nodes_does_nothing(words):
+    with probe() as ros, subprocess.Popen([*MPT, *words], stdout=subprocess.PIPE, text=True) as process:
+        ros.until(lambda: f"mpt_{words[0]}" in ros.node.get_node_names())
+        process.terminate()
+        assert (process.stdout.read(), process.wait()) == ("", 130)
+    assert not list(state_folder().glob("running/*"))
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (("run", "nodes:=gaze", "--ros-args", "--bogus"), "--bogus"),
+        (("node", "gaze", "--ros-args", "--params-file", "absent.yaml"), "absent.yaml"),
+        (("pause", "--ros-args", "-p", "use_sim_time=true"), "use_sim_time=true"),
+    ],
+)
+def test_mistyped_ros_arguments_are_refused_and_not_tried_again(words, cause):
+    result = mpt(*words)
+    assert result.returncode == 2 and "Traceback" not in result.stderr
+    assert cause in result.stderr.splitlines()[-1] and result.stderr.count("NAME:=VALUE") == 1
 
 
 def test_mono_topics_are_joined_live(dialogue):

@@ -12,6 +12,6 @@ def run(arguments: Namespace) -> None:
     from mpt_ros.nodes.hosting.lifetime import ros
     from mpt_ros.nodes.tools.pause import switch_nodes
 
-    with ros(arguments.ros_arguments):
-        names = switch_nodes(arguments.namespace, is_active=arguments.resume)
+    with ros(arguments.ros_arguments) as stop:
+        names = switch_nodes(arguments.namespace, is_active=arguments.resume, stop=stop)
     print(f"{'Active' if arguments.resume else 'Paused'}: {', '.join(names)}")

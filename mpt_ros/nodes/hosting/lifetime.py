@@ -10,11 +10,15 @@ from threading import Event
 
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
+from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
+from mpt_ros.errors import InputError
 from mpt_ros.nodes.hosting.managed import ManagedNode
 from mpt_ros.nodes.transport.spinner import Spinner
+
+ROS_ARGUMENTS = "After --ros-args, write -p NAME:=VALUE, -r OLD:=NEW or --params-file FILE."
 
 
 class _RosLog(logging.Handler):
@@ -36,7 +40,7 @@ def ros(arguments: Sequence[str] = ()) -> Iterator[Event]:
     """Yield an event that a signal sets. rclpy's own handlers would end the context under a running callback."""
     stop = Event()
     previous = {number: signal.signal(number, lambda *_: stop.set()) for number in (signal.SIGINT, signal.SIGTERM)}
-    rclpy.init(args=["mpt", *arguments], signal_handler_options=SignalHandlerOptions.NO)
+    _initialise(arguments)
     try:
         yield stop
     finally:
@@ -44,6 +48,16 @@ def ros(arguments: Sequence[str] = ()) -> Iterator[Event]:
         if not stop.is_set():  # otherwise a second signal must not spoil the exit
             for number, handler in previous.items():
                 signal.signal(number, handler)
+
+
+def _initialise(arguments: Sequence[str]) -> None:
+    try:
+        rclpy.init(args=["mpt", *arguments], signal_handler_options=SignalHandlerOptions.NO)
+    except rclpy_implementation.UnknownROSArgsError as error:
+        raise InputError(f"ROS doesn't know {error}. {ROS_ARGUMENTS}") from error
+    except rclpy_implementation.RCLError as error:
+        cause = str(error).partition(", at /")[0].rstrip(".")  # the rest is places in rcl's source
+        raise InputError(f"ROS {cause}. Check the ROS_ variables and the arguments. {ROS_ARGUMENTS}") from error
 
 
 def executor_of(*nodes: Node) -> SingleThreadedExecutor:

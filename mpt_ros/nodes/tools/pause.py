@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from threading import Event
 from typing import Any
 
 import rclpy
@@ -26,17 +27,20 @@ STEPS = {  # by whether it is to be active, and by its state
 }
 
 
-def switch_nodes(namespace: str, is_active: bool) -> list[str]:
+def switch_nodes(namespace: str, is_active: bool, stop: Event) -> list[str]:
     """Return the nodes' names. If one fails, the others are still switched."""
     check_namespace(namespace)
-    note_switch_of_all(namespace, is_paused=not is_active)
+    if not is_active:  # a pause holds from now, but its end only once it can no longer be interrupted
+        note_switch_of_all(namespace, is_paused=True)
     node = rclpy.create_node("mpt_pause")
     names = [absolute(namespace, name) for name in NODES]
     getters = {name: node.create_client(GetState, f"{name}/get_state") for name in names}
     changers = {name: node.create_client(ChangeState, f"{name}/change_state") for name in names}
     listers = {name: node.create_client(ListParameters, f"{name}/list_parameters") for name in names}
     clients = [(getters[name], changers[name], listers[name]) for name in names]
-    await_discovery(lambda: _are_found(clients))
+    await_discovery(lambda: _are_found(clients), stop)
+    if is_active:
+        note_switch_of_all(namespace, is_paused=False)
     ours = [name for name in names if getters[name].service_is_ready() and _is_ours(node, listers[name])]
     failed = []
     for name in ours:

@@ -20,7 +20,7 @@ def input_topics(settings: Settings, stop: Event) -> list[str]:
         inputs.discover()
         return inputs.has_every_sensor
 
-    await_discovery(look, stop.wait)
+    await_discovery(look, stop)
     topics = ["/tf", "/tf_static", *(topic for driver in inputs.drivers.values() for topic in driver.topics)]
     resolved = [node.resolve_topic_name(topic) for topic in topics]
     node.destroy_node()
