@@ -31,7 +31,13 @@ HOUSEHOLD = [f"reader{number}" for number in (32, 460, 1737, 1867, 1970, 3242, 3
 # The benchmark's `speaker` and `names` targets for each scene's group, on the scenes that are quickest to build.
 NAMES = {"speaker_error": (0, 0.05), "wrong_name": (0, 0.01)}
 LIMITS = {
-    "robot-cam3": {"within_10_deg": (0.9, 1), "error_m": (0, 0.6), "inside_95": (0.85, 1), "mota": (0.55, 1)},
+    "robot-cam3": {
+        "within_10_deg": (0.9, 1),
+        "error_m": (0, 0.6),
+        "inside_95": (0.85, 1),
+        "mota": (0.55, 1),
+        "wrong_name": (0, 0.05),  # which has no target: a turn under the neighbour's name is over 0.15
+    },
     "dialogue-cam3": {
         "mae_px": (0, 4.3),
         "acc": (0.986, 1),
