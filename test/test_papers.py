@@ -24,18 +24,20 @@ from mpt_ros.simulation.scene import Actor, Robot, Scene
 from mpt_ros.simulation.simulator import write_scene
 
 from helpers.commands import refusal, succeeds
-from helpers.scenes import BLIND, talker
+from helpers.scenes import BLIND, TABLE_ARRAYS, talker
 
 
 def test_the_mpt_tables_show_that_sight_alone_loses_a_masked_talker_and_fusion_does_not(tmp_path):
-    write_scene(tmp_path / "walk", Scene(4, [Actor([(0, 1.7, 0.7, 1.4), (4, 1.7, -0.7, 1.4)], [(0.1, 4)])]))
+    """The paper's maps need its wide arrays: from a small one they are over 100 px out."""
+    walker = Actor([(0, 1.7, 0.7, 1.4), (4, 1.7, -0.7, 1.4)], [(0.1, 4)])
+    write_scene(tmp_path / "walk", Scene(4, [walker], Robot(microphones=TABLE_ARRAYS)))
     output = succeeds(
         "evaluate", "mpt", tmp_path / "walk", "--weights", SHIPPED, "--plot", tmp_path / "errors.png"
     ).stdout
     lines = [[cell.strip() for cell in line.split("|")[1:-1]] for line in output.split("Table 2")[1].splitlines()[4:12]]
     errors = {name: (float(plain), float(masked)) for name, plain, _, masked, _, _ in lines}
     assert list(errors)[0::7] == ["GCF", "mpt_ros (no first box)"] and "SiamFC" in output
-    assert errors["Siamese (VO)"][0] < 15 and errors["Siamese (VO)"][1] > 50 > errors["AvgAtt + IPF"][1]
+    assert errors["Siamese (VO)"][0] < 15 and errors["Siamese (VO)"][1] > 50 and errors["AvgAtt + IPF"][1] < 25
     assert max(errors["mpt_ros (no first box)"]) < 15 and (tmp_path / "errors.png").stat().st_size > 10000
 
 
