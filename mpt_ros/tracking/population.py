@@ -66,8 +66,6 @@ class Population:
         certainties = np.array([scan.certainty(track) for track in tracks])
         shares = np.where(claims >= certainties[:, None], claims, 0)
         detections = shares.sum(axis=1).tolist()
-        # A peak that is too doubtful to move a lost track is still evidence that they are there, and no miss.
-        presences = claims.sum(axis=1).tolist() if scan.sense is Sense.HEARING else detections
 
         for row, track in enumerate(tracks):
             for measurement, share in zip(scan.measurements, shares[row].tolist(), strict=True):
@@ -75,7 +73,10 @@ class Population:
                     track.update(measurement, scan, 1.0 if share > SURE else share)
         for row, track in enumerate(tracks):
             coverage = scan.coverage(track, tracks) if detections[row] < SURE else 1.0
-            track.conclude(scan, prob_detects[row], coverage, presences[row])
+            # A peak that is too doubtful to move a lost person's track is still evidence that they are there.
+            heeds_doubtful = track.id and scan.sense is Sense.HEARING
+            presence = float(claims[row].sum()) if heeds_doubtful else detections[row]
+            track.conclude(scan, prob_detects[row], coverage, detections[row], presence)
             track.weigh_speech(speech_ratios[row])
         for column, measurement in enumerate(scan.measurements):
             unclaimed = 1 - float(shares[:, column].sum())
