@@ -44,6 +44,11 @@ def session(path: Path) -> Any:
 
 @lru_cache(MOST_SESSIONS)
 def _session(path: Path, version: int) -> Any:
+    return unshared_session(path)
+
+
+def unshared_session(path: Path) -> Any:
+    """Return a new session on the calling thread, for a model that is used once."""
     import onnxruntime
 
     options = onnxruntime.SessionOptions()

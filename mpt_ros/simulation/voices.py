@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import fcntl
 import hashlib
+import json
 import logging
+import os
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
@@ -55,11 +58,14 @@ def _record(voice: str, text: str, path: Path) -> None:
 
 
 def _synthesise(voice: str, text: str) -> Array:
-    from piper_tts import PiperVoice, SynthesisConfig
+    """Each core takes a line at a time. ONNX Runtime's own threads would spin, and waste a busy computer's time."""
+    from piper_tts import PiperConfig, PiperVoice, SynthesisConfig
 
     log.info("Synthesising the voice %s", voice)
     weights, config = map(runtime.require, catalogue.PIPER_VOICES[voice])
-    speaker = PiperVoice.load(weights, config)
+    speaker = PiperVoice(runtime.unshared_session(weights), PiperConfig.from_dict(json.loads(config.read_bytes())))
     steady = SynthesisConfig(noise_scale=0.0, noise_w_scale=0.0)  # so that every machine gets the same speech
-    chunks = [chunk.audio_float_array for line in text.splitlines() for chunk in speaker.synthesize(line, steady)]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        lines = pool.map(lambda line: list(speaker.synthesize(line, steady)), text.splitlines())
+        chunks = [chunk.audio_float_array for line in lines for chunk in line]
     return soxr.resample(np.concatenate(chunks), speaker.config.sample_rate, RATE)
