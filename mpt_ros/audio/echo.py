@@ -47,7 +47,9 @@ ECHO = EchoModel()
 
 def _emphasised(samples: Array) -> Array:
     """Return all but the first sample of each row, flattened."""
-    return samples[..., 1:] - np.float32(PRE_EMPHASIS) * samples[..., :-1]
+    previous = samples[..., :-1]
+    predicted = np.float32(PRE_EMPHASIS) * previous
+    return samples[..., 1:] - predicted
 
 
 def _push(history: Array, newest: Array) -> None:

@@ -36,7 +36,8 @@ class Search:
     def __init__(self, array: MicrophoneArray, room: RoomSettings, rng: np.random.Generator) -> None:
         self._array = array
         self._room = room
-        self._grid = (sphere(PLAN.directions) * np.array(PLAN.ranges)[:, None, None]).reshape(-1, 3)
+        ranges = np.array(PLAN.ranges)[:, None, None]
+        self._grid = (sphere(PLAN.directions) * ranges).reshape(-1, 3)
         enough_pairs = np.sort(array.spacings)[len(array.channels) // 2 - 1] * 1.01  # in an array with no short ones
         short_pairs = np.flatnonzero(array.spacings <= max(PLAN.short_pair, enough_pairs))
         self._field = field_operator(array, self._grid, short_pairs)
@@ -57,7 +58,8 @@ class Search:
         best = self._grid[np.where(self._admitted, self._field @ table, -np.inf).argmax()]
         for turns, stretches in zip(self._turns, self._stretches, strict=True):
             distance = lengths(best)
-            ranges = np.minimum(np.maximum(distance * stretches, PLAN.nearest), PLAN.farthest)
+            ranges = np.maximum(distance * stretches, PLAN.nearest)
+            ranges = np.minimum(ranges, PLAN.farthest)
             directions = best / distance + turns
             points = directions * (ranges / lengths(directions))[:, None]
             is_admitted = self._room.admits(pose.to_parent(points), has_floor)

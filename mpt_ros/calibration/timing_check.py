@@ -191,7 +191,9 @@ def _smoothness(three: list[Shot], rotations: Array) -> Array:
     went = (after[:, None] - middle[:, :, None]) * TIMING.stride / (three[2].time - three[1].time)
     came, went = came[:, :, :, None], went[:, :, None]
     ranges = lengths(three[1].mouths[: TIMING.most_faces])[:, None, None]
-    bend = np.maximum(lengths(went - came) - TIMING.acceleration * TIMING.stride**2 / ranges, 0)
-    pace = np.maximum(lengths(went + came) / 2 - TIMING.speed * TIMING.stride / ranges, 0)
+    usual_bend = TIMING.acceleration * TIMING.stride**2 / ranges
+    usual_pace = TIMING.speed * TIMING.stride / ranges
+    bend = np.maximum(lengths(went - came) - usual_bend, 0)
+    pace = np.maximum(lengths(went + came) / 2 - usual_pace, 0)
     squared = (bend**2 + pace**2) / TIMING.face_error**2
     return np.log(TIMING.mismatch + 1 / (1 + squared.min(axis=(2, 3)) / 2)).mean(axis=1)

@@ -126,6 +126,7 @@ def _truths(paths: list[Array], stamps: list[int], view: View, audio: Array) -> 
         t = (stamp - EPOCH) / SECOND
         for person, path in enumerate(paths):
             if np.abs(path[:, 0] - t).min() < 0.03:
-                mouth = TABLE + np.array([np.interp(t, path[:, 0], axis) for axis in path[:, 2:5].T])
+                from_table = np.array([np.interp(t, path[:, 0], axis) for axis in path[:, 2:5].T])
+                mouth = TABLE + from_table
                 speaking = bool(speech[min(int(t * RATE / len(audio) * len(speech)), len(speech) - 1)])
                 yield truth_of(stamp, person, "", speaking, mouth, view, TABLE)

@@ -71,7 +71,9 @@ class Neck:
             eye, direction = self.aim(angles, others)
             wanted = unit(target - eye)
             azimuth = np.angle(complex(*wanted[:2]) * complex(*direction[:2]).conjugate())
-            elevation = np.arcsin(np.clip(wanted[2], -1, 1)) - np.arcsin(np.clip(direction[2], -1, 1))
+            wanted_sine = np.clip(wanted[2], -1, 1)
+            sine = np.clip(direction[2], -1, 1)
+            elevation = np.arcsin(wanted_sine) - np.arcsin(sine)
             return np.array([azimuth, elevation, *(STRAIGHT * angles * np.isfinite(self._upper))])
 
         def search(start: Array) -> OptimizeResult:

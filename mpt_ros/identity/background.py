@@ -58,7 +58,10 @@ class Calibration:
 
 def reliability(seconds: Array | float, other_seconds: Array | float, half_time: Array) -> Array:
     """Return a `Calibration`'s ρ."""
-    first, second = (np.minimum(each / (each + half_time), MOST_RELIABLE) for each in (seconds, other_seconds))
+    first = seconds / (seconds + half_time)
+    second = other_seconds / (other_seconds + half_time)
+    first = np.minimum(first, MOST_RELIABLE)
+    second = np.minimum(second, MOST_RELIABLE)
     return np.sqrt(first * second)
 
 

@@ -70,7 +70,8 @@ def judge(listener: Listener, listeners: Mapping[int, Listener], gallery: Galler
 def _bounded(log_ratios: Array, gallery: Gallery) -> Array:
     """Lower the ratios that are above 0 together, so that their order stays."""
     excess = max(0.0, log_ratios.max(initial=0.0) + gallery.log_prior - OWNERSHIP.surest)
-    return np.maximum(log_ratios - excess, np.minimum(log_ratios, 0.0))
+    least = np.minimum(log_ratios, 0.0)
+    return np.maximum(log_ratios - excess, least)
 
 
 def _same_voices(voice: Voice, other: Listener) -> list[Voice]:

@@ -68,7 +68,9 @@ def talking_head(look: int, gap: int) -> Array:
     x, y = (MOUTH * HEAD_PIXELS).round().astype(int).tolist()
     columns, rows = np.meshgrid(*[np.arange(HEAD_PIXELS, dtype=np.float32)] * 2)
     drop = gap * np.exp(-(((columns - x) / JAW_HALF_WIDTH) ** 4)) * (rows > y)
-    image = cv2.remap(front, columns, np.maximum(rows - drop, np.minimum(rows, y)), cv2.INTER_LINEAR)
+    dropped = rows - drop
+    highest = np.minimum(rows, y)
+    image = cv2.remap(front, columns, np.maximum(dropped, highest), cv2.INTER_LINEAR)
     if gap:
         cv2.ellipse(
             image, (x, y + gap // 2), (MOUTH_HALF_WIDTH, (gap + 1) // 2), 0, 0, 360, OPEN_MOUTH, -1, cv2.LINE_AA

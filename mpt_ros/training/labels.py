@@ -48,7 +48,9 @@ def hindsight_labels(maps: Array, faces: Array, loudest: Array) -> Array:
     steps = np.arange(len(maps))
     last_face = np.maximum.accumulate(np.where(faces, steps, 0))
     proved = np.where(steps <= last_face[-1], 1.0, np.exp((last_face - steps) / FACE_MEMORY))
-    likeness = np.minimum(maps[:, -VISUAL_MAPS:].max(axis=(2, 3)), (lasting[:, -VISUAL_MAPS:] + faces[:, None]))
+    tops = maps[:, -VISUAL_MAPS:].max(axis=(2, 3))
+    support = lasting[:, -VISUAL_MAPS:] + faces[:, None]
+    likeness = np.minimum(tops, support)
     visual = proved[:, None] * np.clip((likeness - CHANCE_LIKENESS) / (CLEAR_LIKENESS - CHANCE_LIKENESS), 0, 1)
 
     at_head = np.stack([_at_peaks(maps, t, slice(t, t + 1))[0, :-VISUAL_MAPS, -VISUAL_MAPS] for t in range(len(maps))])

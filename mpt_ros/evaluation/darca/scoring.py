@@ -54,7 +54,8 @@ def _counted(tracks: Sequence[Person], everyone: Sequence[Truth]) -> list[Person
     """Leave out each track that is on someone who can't be sensed now, as still knowing where they are is no error."""
     apart = _distances(everyone, tracks)
     is_absent = np.array([not _can_be_sensed(truth) for truth in everyone])
-    costs = np.where(apart <= HIT, apart + HIT * is_absent[:, None], 3 * HIT)  # those who are present choose first
+    handicaps = HIT * is_absent[:, None]  # those who are present choose first
+    costs = np.where(apart <= HIT, apart + handicaps, 3 * HIT)
     pairs = zip(*linear_sum_assignment(costs), strict=True)
     excused = {track for person, track in pairs if is_absent[person] and apart[person, track] <= HIT}
     return [track for index, track in enumerate(tracks) if index not in excused]
