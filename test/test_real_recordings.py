@@ -36,7 +36,7 @@ LIMITS = {
         "error_m": (0, 0.6),
         "inside_95": (0.85, 1),
         "mota": (0.55, 1),
-        "wrong_name": (0, 0.05),  # which has no target: a turn under the neighbour's name is over 0.15
+        "wrong_name": (0, 0.03),  # which has no target: a turn under the neighbour's name at one seed is 0.05
     },
     "dialogue-cam3": {
         "mae_px": (0, 4.3),
@@ -51,6 +51,7 @@ LIMITS = {
     "seated-room3": {"azimuth_median_deg": (0, 1), "within_10_deg": (0.98, 1), "id_switches": (0, 0), **NAMES},
     "respeaker-250cm": {"azimuth_median_deg": (0, 3), "within_10_deg": (0.95, 1)},
 }
+SEEDS = {"robot-cam3": 3}  # as the targets are judged: its MOTA is from 0.5 to 0.7 by the seed
 
 
 @pytest.fixture(scope="module")
@@ -77,17 +78,13 @@ def test_both_tracks_last_when_two_real_people_pass_close_by_in_mid_sentence(sce
     assert len({step.speaker.id for step in steps}) == 1 and speaker_errors(passing, steps).distance.max() < 0.3
 
 
-def test_accuracy_and_names_on_the_benchmark_have_not_regressed(shared, scenes, household):
-    command = [sys.executable, "-B", shared / "bench/run.py", scenes, *LIMITS, "--mpt", " ".join(MPT)]
-    command += ["--no-voices", f"--options=--voices {household}"]
-    lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
-    figures = {name: dict(word.split("=") for word in words) for name, *words in map(str.split, lines)}
-    outside = {
-        (scene, figure): figures[scene][figure]
-        for scene, limits in LIMITS.items()
-        for figure, (low, high) in limits.items()
-        if not low <= float(figures[scene][figure]) <= high
-    }
+@pytest.mark.parametrize("scene", LIMITS)
+def test_accuracy_and_names_on_the_benchmark_have_not_regressed(shared, scenes, household, scene):
+    command = [sys.executable, "-B", shared / "bench/run.py", scenes, scene, "--mpt", " ".join(MPT)]
+    command += ["--no-voices", f"--options=--voices {household}", f"--seeds={SEEDS.get(scene, 1)}"]
+    _, *words = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+    figures = {name: float(value) for name, value in (word.split("=") for word in words)}
+    outside = {name: figures[name] for name, (low, high) in LIMITS[scene].items() if not low <= figures[name] <= high}
     assert not outside
 
 
