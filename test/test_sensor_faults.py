@@ -1,5 +1,6 @@
 """Faults of real boards and drivers, which gave wrong bearings without a word."""
 
+import re
 from dataclasses import replace
 from itertools import pairwise
 
@@ -123,15 +124,15 @@ def test_a_hissing_channel_is_named_and_left_out(monologue, caplog):
     assert bearing_error(with_audio(monologue, hiss)) < 5 and "hissing: mic_2." in caplog.text
 
 
-def test_a_problem_is_told_once_though_it_spreads_to_another_channel(monologue, inputs, caplog):
+def test_each_channel_that_clips_is_told_once(monologue, inputs, caplog):
     def overdrive(samples):
-        samples[:, 1] = np.clip(100 * samples[:, 1], -1, 1)
-        later = samples[len(samples) // 2 :]
-        later[:, 3] = np.clip(100 * later[:, 3], -1, 1)
+        third = len(samples) // 3
+        for channel in (samples[: 2 * third, 1], samples[third:, 3]):
+            channel[:] = np.clip(100 * channel, -1, 1)
         return samples
 
     inputs(with_audio(monologue, overdrive))
-    assert caplog.text.count("clipped") == 1
+    assert re.findall(r"clipped: (.*?)\.", caplog.text) == ["mic_1", "mic_1, mic_3"]
 
 
 def test_a_cameras_second_problem_is_told_too(dialogue, inputs, caplog):

@@ -8,10 +8,13 @@ from contextlib import contextmanager
 
 from mpt_ros.errors import InputError
 
+Fact = tuple[frozenset[str], str]  # a message's words without their digits, and one word whole, such as mic_3
 
-def wording(message: str) -> frozenset[str]:
-    """Return what stays the same in a problem's message while its figures and its list of channels change."""
-    return frozenset(re.findall(r"[^\W\d]+", message))
+
+def facts(message: str) -> set[Fact]:
+    """Return what a problem's message tells. It is news if it has other words or another channel, not other figures."""
+    wording = frozenset(re.findall(r"[^\W\d]+", message))
+    return {(wording, word) for word in re.findall(r"\b[^\W\d]\w*", message)}
 
 
 class Problems(dict[str, str]):

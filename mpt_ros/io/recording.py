@@ -17,7 +17,7 @@ from mpt_ros.errors import InputError
 from mpt_ros.io.bags import Bag, is_bag, open_bag
 from mpt_ros.io.media import Media
 from mpt_ros.io.messages import Entry
-from mpt_ros.io.problems import wording
+from mpt_ros.io.problems import Fact, facts
 from mpt_ros.io.progress import cleared_for_messages
 from mpt_ros.io.sensors import Sensors
 from mpt_ros.io.topics import find_roles, read_entries
@@ -38,7 +38,7 @@ class Feed:
         self.start = start
         self._began: dict[str, int] = {}  # each sensor's first arrival
         self._newest = start
-        self._told: set[frozenset[str]] = set()  # wordings
+        self._told: set[Fact] = set()
 
     def __iter__(self) -> Iterator[Sensed]:
         """Yield what they make, in arrival order. Warn of each problem once, and refuse a useless sensor."""
@@ -58,8 +58,8 @@ class Feed:
         sensors = self.sensors
         for subject, message in sorted(sensors.problems.items()):
             is_in_use = sensors.delivered.total() and (sensors.delivered[subject] or subject not in self._began)
-            if is_in_use and wording(message) not in self._told:
-                self._told.add(wording(message))
+            if is_in_use and facts(message) - self._told:
+                self._told |= facts(message)
                 log.warning("At %.1f s: %s", (self._newest - self.start) / SECOND, message)
 
     def obeying(self, values: Iterable[Value]) -> Iterator[Value]:

@@ -9,7 +9,7 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
 from mpt_ros.cues import MILLISECOND
-from mpt_ros.io.problems import wording
+from mpt_ros.io.problems import Fact, facts
 
 SLOW = 400  # ms from capture to output
 RECENT = 10.0  # s: a problem that is back within this time is not logged again
@@ -19,7 +19,7 @@ class Diagnostics:
     def __init__(self, node: Node) -> None:
         self._node = node
         self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
-        self._last_seen: dict[frozenset[str], float] = {}  # of each recent problem, by its wording
+        self._last_seen: dict[Fact, float] = {}  # of the recent problems
         self._start_period()
 
     def _start_period(self) -> None:
@@ -60,8 +60,8 @@ class Diagnostics:
 
     def _log_new(self, problems: Iterable[str]) -> None:
         now = time.monotonic()
-        self._last_seen = {words: seen for words, seen in self._last_seen.items() if now - seen < RECENT}
+        self._last_seen = {fact: seen for fact, seen in self._last_seen.items() if now - seen < RECENT}
         for text in problems:
-            if wording(text) not in self._last_seen:
+            if facts(text) - self._last_seen.keys():
                 self._node.get_logger().warning(text)
-            self._last_seen[wording(text)] = now
+            self._last_seen |= dict.fromkeys(facts(text), now)
