@@ -36,7 +36,7 @@ LIMITS = {
         "error_m": (0, 0.6),
         "inside_95": (0.85, 1),
         "mota": (0.55, 1),
-        "wrong_name": (0, 0.03),  # which has no target: a turn under the neighbour's name at one seed is 0.05
+        "wrong_name": (0, 0.03),  # it has no target; one misnamed turn makes a seed's 0.16, and so the mean 0.05
     },
     "dialogue-cam3": {
         "mae_px": (0, 4.3),

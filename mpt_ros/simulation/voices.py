@@ -58,7 +58,7 @@ def _record(voice: str, text: str, path: Path) -> None:
 
 
 def _synthesise(voice: str, text: str) -> Array:
-    """Each core takes a line at a time. ONNX Runtime's own threads would spin, and waste a busy computer's time."""
+    """Return the samples, at RATE. Each core takes a line at a time, as ONNX Runtime's own threads would spin."""
     from piper_tts import PiperConfig, PiperVoice, SynthesisConfig
 
     log.info("Synthesising the voice %s", voice)

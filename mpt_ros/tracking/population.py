@@ -73,8 +73,8 @@ class Population:
                     track.update(measurement, scan, 1.0 if share > SURE else share)
         for row, track in enumerate(tracks):
             coverage = scan.coverage(track, tracks) if detections[row] < SURE else 1.0
-            # A peak that is too doubtful to move a lost person's track is still evidence that they are there.
-            heeds_doubtful = track.id and scan.sense is Sense.HEARING
+            # A peak that is too doubtful to move a person's track is still evidence that they are there.
+            heeds_doubtful = track.id != 0 and scan.sense is Sense.HEARING
             presence = float(claims[row].sum()) if heeds_doubtful else detections[row]
             track.conclude(scan, prob_detects[row], coverage, detections[row], presence)
             track.weigh_speech(speech_ratios[row])

@@ -249,18 +249,18 @@ class Track:
             self._colour = mean + (colour - mean) / self._colour_weight
 
     def conclude(
-        self, scan: Scan, prob_detect: float, coverage: Array | float, detected: float, present: float
+        self, scan: Scan, prob_detect: float, coverage: Array | float, detected: float, presence: float
     ) -> None:
         """End a scan. If none of its measurements is theirs, they may be gone, or be where it sees less well.
 
-        `detected` is the probability that one which the track has taken is theirs, and `present` that any is.
+        `detected` is the probability that one which the track has taken is theirs, and `presence` that any is.
         Only someone who is mostly there already is moved there, since anyone else may just have turned away.
         """
         covered = float(coverage if isinstance(coverage, float) else self.particles.weights @ coverage)
         if not isinstance(coverage, float) and covered < 0.5:
             self._filter.weigh(np.log1p(-(1 - detected) * prob_detect * coverage))
         model = self._models.existence
-        existence = update_existence(self._existence, covered * prob_detect, present, model.greatest_gain)
+        existence = update_existence(self._existence, covered * prob_detect, presence, model.greatest_gain)
         if self.age < scan.clutter_time:
             existence = min(existence, max(self._existence, model.unproven))
         self._existence = existence
