@@ -1,5 +1,6 @@
 """The lifecycle, parameters that change, and finding the drivers, over DDS."""
 
+import os
 import subprocess
 import sys
 from threading import Event
@@ -157,6 +158,29 @@ def test_requests_that_come_together_are_all_answered():
         ros.until(lambda: all(answer.done() for answer in answers), limit=20)
 
 
+def test_a_pause_is_finished_though_it_is_interrupted_and_a_resume_ends_it_quietly():
+    with running("node", "gaze"), probe() as ros:
+        ros.await_nodes("gaze")
+        with subprocess.Popen([*MPT, "pause"]) as pause:
+            ros.until(lambda: "mpt_pause" in ros.node.get_node_names())
+            pause.terminate()
+        assert state(ros, "/gaze") == State.PRIMARY_STATE_INACTIVE
+        result = succeeds("pause", "--resume")
+        assert (result.stdout, result.stderr) == ("Active: /gaze\n", "")
+        assert state(ros, "/gaze") == State.PRIMARY_STATE_ACTIVE
+
+
+@pytest.mark.parametrize("words", [("pause",), ("node", "gaze")])
+def test_a_use_sim_time_that_is_no_truth_value_is_refused(words):
+    result = mpt(*words, "--ros-args", "-p", "use_sim_time:=1")
+    assert result.returncode == 2 and "neither true nor false" in result.stderr.splitlines()[-1]
+
+
+def test_a_node_is_not_started_again_on_a_middleware_that_is_not_there():
+    result = mpt("run", "nodes:=gaze", env=os.environ | {"RMW_IMPLEMENTATION": "rmw_absent"})
+    assert result.returncode == 2 and "rmw_absent" in result.stderr
+
+
 def test_a_bad_name_is_refused():
     assert "starting with a letter" in refusal("pause", "--namespace", "robot-1")
     assert "a topic's name" in refusal("record", "--list", "audio_topic:=a-b")
@@ -245,7 +269,7 @@ def test_a_driver_that_is_missed_at_the_first_look_is_recorded_on_its_own_topic(
     assert "/audio_stamped" in topics and AUDIO not in topics
 
 
-@pytest.mark.parametrize("words", [("pause", "--resume"), ("record", "--list")])
+@pytest.mark.parametrize("words", [("pause", "--resume"), ("record", "--list"), ("doctor", "--seconds", "60")])
 def test_a_command_that_is_interrupted_while_it_looks_for_nodes_does_nothing(words):
     with probe() as ros, subprocess.Popen([*MPT, *words], stdout=subprocess.PIPE, text=True) as process:
         ros.until(lambda: f"mpt_{words[0]}" in ros.node.get_node_names())

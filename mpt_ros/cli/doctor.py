@@ -23,6 +23,8 @@ def run(arguments: Namespace) -> int:
 
         with ros(arguments.ros_arguments) as stop:
             findings = examine_live(settings, arguments.seconds, stop)
+        if stop.is_set():  # what it has seen so far would pass for faults
+            raise KeyboardInterrupt
     for finding in sorted(findings, key=lambda finding: finding.is_fault):
         print("FAULT" if finding.is_fault else "ok   ", finding.text)
     return int(any(finding.is_fault for finding in findings))

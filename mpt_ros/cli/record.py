@@ -26,7 +26,8 @@ def run(arguments: Namespace) -> None:
     if not arguments.list and shutil.which("ros2") is None:
         raise InputError("Recording needs `ros2 bag`. Source your ROS installation first.")
     remappings = [("__ns", options.namespace or "/"), *tf_remappings(options)]
-    with ros(["--ros-args", *(word for old, new in remappings for word in ("-r", f"{old}:={new}"))]) as stop:
+    rules = [word for old, new in remappings for word in ("-r", f"{old}:={new}")]
+    with ros(["--ros-args", *arguments.ros_arguments[1:], *rules]) as stop:
         topics = input_topics(settings, stop)
     if arguments.list:
         print("\n".join(topics))

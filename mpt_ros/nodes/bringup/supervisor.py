@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 RESPAWN_CHECK = 0.2  # s between looks for a node that has died
 GRACE = 5.0  # s that a node has in which to stop
 PR_SET_PDEATHSIG = 1
+WRONG_MIDDLEWARE = 102  # rcl's exit code, once it has said that RMW_IMPLEMENTATION can't be had
 MPT = (sys.executable, "-P", "-m", "mpt_ros.cli")  # without -P, a checkout in the working folder would run instead
 
 
@@ -45,7 +46,7 @@ class Supervisor:
         """Restart nodes that die, until told to stop or until one refuses its settings. Return an exit code."""
         while not stop.wait(RESPAWN_CHECK):
             for index, (node, process) in enumerate(zip(self._nodes, self._processes, strict=True)):
-                if process.poll() == REFUSED:
+                if process.poll() in (REFUSED, WRONG_MIDDLEWARE):
                     return REFUSED
                 if process.returncode is not None and not stop.is_set():
                     log.warning("%s ended with code %d. Starting it again.", node.name, process.returncode)

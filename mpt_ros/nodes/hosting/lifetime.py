@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from threading import Event
 
 import rclpy
+from rclpy.exceptions import InvalidParameterTypeException
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.node import Node
@@ -16,6 +17,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from mpt_ros.errors import InputError
 from mpt_ros.nodes.hosting.managed import ManagedNode
+from mpt_ros.nodes.hosting.parameters import BAD_SIM_TIME
 from mpt_ros.nodes.transport.spinner import Spinner
 
 ROS_ARGUMENTS = "After --ros-args, write -p NAME:=VALUE, -r OLD:=NEW or --params-file FILE."
@@ -43,6 +45,8 @@ def ros(arguments: Sequence[str] = ()) -> Iterator[Event]:
     _initialise(arguments)
     try:
         yield stop
+    except InvalidParameterTypeException as error:  # of the one parameter that rclpy declares itself
+        raise InputError(BAD_SIM_TIME) from error
     finally:
         rclpy.shutdown()
         if not stop.is_set():  # otherwise a second signal must not spoil the exit
@@ -54,9 +58,11 @@ def _initialise(arguments: Sequence[str]) -> None:
     try:
         rclpy.init(args=["mpt", *arguments], signal_handler_options=SignalHandlerOptions.NO)
     except rclpy_implementation.UnknownROSArgsError as error:
-        raise InputError(f"ROS doesn't know {error}. {ROS_ARGUMENTS}") from error
+        raise InputError(f"ROS doesn't know {str(error).strip('[]')}. {ROS_ARGUMENTS}") from error
+    except UnicodeEncodeError as error:
+        raise InputError(f"The argument {error.object!a} is not UTF-8. Type it again.") from error
     except rclpy_implementation.RCLError as error:
-        cause = str(error).partition(", at /")[0].rstrip(".")  # the rest is places in rcl's source
+        cause = str(error).partition(", at /")[0].rstrip(".\n")  # the rest is places in rcl's source
         raise InputError(f"ROS {cause}. Check the ROS_ variables and the arguments. {ROS_ARGUMENTS}") from error
 
 

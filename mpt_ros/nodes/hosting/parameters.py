@@ -17,6 +17,8 @@ from mpt_ros.settings.loading import from_values
 from mpt_ros.settings.schema import Declaration, walk
 from mpt_ros.settings.sections import NAMES, is_foreign
 
+BAD_SIM_TIME = "use_sim_time is neither true nor false. Give it one of those, without quotes."
+
 
 class Parameters:
     """Declares every setting with the value in use. Those that are tuned in one of `stages` may be changed.
@@ -29,6 +31,8 @@ class Parameters:
         self, node: Node, stages: Collection[str], choices: Choices, retune: Callable[[Settings], None]
     ) -> None:
         given = {name: parameter.value for name, parameter in node.get_parameters_by_prefix("").items()}
+        if not isinstance(given.get("use_sim_time", False), bool):
+            raise InputError(BAD_SIM_TIME)
         if foreign := [name for name in given if is_foreign(name)]:
             node.get_logger().warning(f"These parameters are no settings of ours: {', '.join(foreign)}.")
         if choices.values:

@@ -28,9 +28,12 @@ STEPS = {  # by whether it is to be active, and by its state
 
 
 def switch_nodes(namespace: str, is_active: bool, stop: Event) -> list[str]:
-    """Return the nodes' names. If one fails, the others are still switched."""
+    """Return the nodes' names. If one fails, the others are still switched.
+
+    `stop` cancels a resume. A pause holds from the start for nodes that are restarted, so it is always finished.
+    """
     check_namespace(namespace)
-    if not is_active:  # a pause holds from now, but its end only once it can no longer be interrupted
+    if not is_active:
         note_switch_of_all(namespace, is_paused=True)
     node = rclpy.create_node("mpt_pause")
     names = [absolute(namespace, name) for name in NODES]
@@ -38,7 +41,7 @@ def switch_nodes(namespace: str, is_active: bool, stop: Event) -> list[str]:
     changers = {name: node.create_client(ChangeState, f"{name}/change_state") for name in names}
     listers = {name: node.create_client(ListParameters, f"{name}/list_parameters") for name in names}
     clients = [(getters[name], changers[name], listers[name]) for name in names]
-    await_discovery(lambda: _are_found(clients), stop)
+    await_discovery(lambda: _are_found(clients), stop if is_active else Event())
     if is_active:
         note_switch_of_all(namespace, is_paused=False)
     ours = [name for name in names if getters[name].service_is_ready() and _is_ours(node, listers[name])]
@@ -75,4 +78,5 @@ def _call(node: Node, client: Any, request: Any) -> Any:
     executor = executor_of(node)
     executor.spin_until_future_complete(future, PATIENCE)
     executor.remove_node(node)
+    executor.shutdown()
     return future.result()
