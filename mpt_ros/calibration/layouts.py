@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from itertools import combinations, permutations
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from mpt_ros.geometry.microphones import COMPACT, MicrophoneArray
 from mpt_ros.geometry.pose import Array, Pose, lengths
@@ -70,24 +71,35 @@ class Layouts:
         self._first = array.first[is_short]
         self._second = array.second[is_short]
 
-        # Where each order finds the correlation of each of those pairs in a table, and which way round.
+        # Where each order finds the correlation of each of those pairs at each lag in a table.
         pair_of = np.zeros((len(array.channels),) * 2, int)
         pair_of[array.first, array.second] = pair_of[array.second, array.first] = np.arange(len(array.first))
         self._rows = np.array([[array.channels.index(channel) for channel in order] for order in orders])
         pairs = pair_of[self._rows[:, self._first], self._rows[:, self._second]]
-        self._signs = np.sign(self._rows[:, self._second] - self._rows[:, self._first])[:, None]
-        self._zeros = array.zero_lags[pairs][:, None]
-        self._reaches = array.reach[pairs][:, None]
+        signs = np.sign(self._rows[:, self._second] - self._rows[:, self._first])
+        self._reach = int(array.reach[is_short].max())
+        lags = np.arange(-self._reach, self._reach + 1)[:, None, None]
+        reaches = array.reach[pairs]
+        cells = array.zero_lags[pairs] + signs * np.clip(lags, -reaches, reaches)  # (lags, orders, pairs)
+        self._cells = cells.transpose(2, 0, 1).reshape(-1, len(orders))  # (pairs × lags, orders)
 
     def coherence(self, table: Array, mouth: Array) -> Array:
         """Return a table's mean over the pairs at a point in the array's frame, as (orders, turns).
 
-        Points that are given as (n, 1, 1, 3) give (n, orders, turns).
+        Points that are given as (n, 1, 1, 3) give (n, orders, turns). A point and a turn choose one lag of each pair,
+        whatever the order. So a sparse matrix of those choices sums all the orders' correlations at once.
         """
         paths = lengths(self._places - mouth) / self._array.lag_step
         differences = paths[..., self._first] - paths[..., self._second]
-        lags = differences.round().astype(int)[..., None, :, :]
-        return table[self._zeros + self._signs * np.clip(lags, -self._reaches, self._reaches)].mean(axis=-1)
+        pair_count = len(self._first)
+        zero_lags = (2 * self._reach + 1) * np.arange(pair_count) + self._reach
+        lags = np.clip(differences.round().astype(int), -self._reach, self._reach)
+        chosen = (zero_lags + lags).ravel()
+        row_starts = np.arange(0, len(chosen) + 1, pair_count)
+        shape = (len(row_starts) - 1, len(self._cells))
+        choices = csr_array((np.ones(len(chosen), table.dtype), chosen, row_starts), shape)
+        sums = choices @ table[self._cells]
+        return sums.reshape(*differences.shape[:-1], -1).swapaxes(-1, -2) / pair_count
 
     def distances(self, order: int, turn: int) -> Array:
         """Return how far each layout puts the channels from where that one does, as (orders, turns).
